@@ -1,0 +1,116 @@
+package compare
+
+import "strconv"
+
+// Config is a root module, evaluated for the instances of one state.
+type Config struct {
+	// Dir is the root module's directory, as the user would type it.
+	Dir string
+	// Declarations has an entry for each state instance whose type has a
+	// [ConfigSchema], under its address in the state.
+	Declarations map[string]Declaration
+	// New lists the declared instances of those types that state doesn't hold.
+	New []Declaration
+	// LockedVersion is the azurerm version in .terraform.lock.hcl, if any.
+	LockedVersion string
+	// Constraints are the azurerm version constraints of all modules.
+	Constraints []string
+}
+
+// Presence says whether the configuration still declares an instance.
+type Presence int
+
+// The zero value is [Undetermined], so that a failure to evaluate never reads
+// as a removal.
+const (
+	// Undetermined means that a count, a for_each or a module is not known.
+	Undetermined Presence = iota
+	Declared
+	// Removed means that Terraform will destroy the instance.
+	Removed
+	// Forgotten means that a removed block drops it from state and leaves it in Azure.
+	Forgotten
+)
+
+// Declaration is what the configuration says of one resource instance.
+type Declaration struct {
+	// Address is the instance's address once moved blocks are applied.
+	Address  string
+	Type     string
+	Presence Presence
+	// Position is the resource block, or what made the instance [Undetermined]
+	// or [Forgotten].
+	Position Position
+	// Reason says why the instance is [Undetermined].
+	Reason string
+	// Defaults names the root variables whose default value decided, through a
+	// count or a for_each, that the instance is [Removed].
+	Defaults []string
+	// Settings has an entry for each path of the [ConfigSchema] that is set. An
+	// attribute that is omitted or null has none, and nor has a count of zero
+	// blocks. An [Undetermined] instance has settings if its block was found.
+	Settings map[string]Setting
+	// Lifecycle is filled in whenever the resource block exists.
+	Lifecycle Lifecycle
+}
+
+// Setting is the value that the configuration gives an attribute.
+type Setting struct {
+	Known bool
+	// Value is spelled as in [Values].
+	Value string
+	// Sensitive values are compared but never printed.
+	Sensitive bool
+	// Reason says why the value is not known: "var.sku has no value".
+	Reason string
+	// Defaults names the root variables whose default fed the value, as
+	// "var.sku". A pipeline may override those.
+	Defaults []string
+	// Trail leads from the attribute, through locals, variables and module
+	// calls, to where the value is written or to what is not known.
+	Trail []Hop
+}
+
+// Hop is one stop on the way to where a value is set.
+type Hop struct {
+	// Name is what is defined there: "account_tier", "local.tier", "var.tier".
+	Name     string   `json:"name"`
+	Position Position `json:"position"`
+}
+
+// Position is a place in the configuration.
+type Position struct {
+	// File is a path as the user would type it. With no Line, it may instead name
+	// another origin, such as "--var" or "TF_VAR_sku".
+	File string `json:"file"`
+	Line int    `json:"line,omitempty"`
+}
+
+// String returns "file:line".
+func (p Position) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return p.File + ":" + strconv.Itoa(p.Line)
+}
+
+// Lifecycle is a resource's lifecycle block.
+type Lifecycle struct {
+	Position  Position
+	IgnoreAll bool
+	// Ignore lists the ignore_changes entries as dotted paths without list
+	// indexes: backup[0].type is "backup.type", and tags["a"] is "tags.a".
+	Ignore              []string
+	PreventDestroy      bool
+	CreateBeforeDestroy bool
+	ReplaceTriggeredBy  []Trigger
+}
+
+// Trigger is one entry of replace_triggered_by.
+type Trigger struct {
+	// Address is absolute. Without an instance key it means every instance.
+	Address string
+	// Attribute is the top-level attribute referred to, if any.
+	Attribute string
+	Position  Position
+}

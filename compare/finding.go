@@ -1,0 +1,161 @@
+package compare
+
+import "time"
+
+// Severity says how urgently a finding needs a person.
+type Severity string
+
+// The severities, worst first.
+const (
+	// Critical means that data is lost or about to be, and nobody seems to mean it.
+	Critical Severity = "critical"
+	// Warning means that an apply undoes a change, stops, or destroys what someone asked it to.
+	Warning Severity = "warning"
+	// Info is only worth knowing.
+	Info Severity = "info"
+)
+
+// Rank orders severities: the worse, the higher. Anything else ranks 0.
+func (s Severity) Rank() int {
+	switch s {
+	case Critical:
+		return 3
+	case Warning:
+		return 2
+	case Info:
+		return 1
+	}
+	return 0
+}
+
+// Outcome is what the next plan shows for the watched attributes.
+type Outcome string
+
+// The outcomes.
+const (
+	Replace Outcome = "replace"
+	Update  Outcome = "update"
+	// Create means that the resource is gone from Azure.
+	Create Outcome = "create"
+	// Delete means that the resource is gone from the configuration.
+	Delete Outcome = "delete"
+	// Blocked means that prevent_destroy stops the plan.
+	Blocked Outcome = "blocked"
+	// PlanError means that the provider fails the plan.
+	PlanError Outcome = "error"
+	None      Outcome = "none"
+	Unknown   Outcome = "unknown"
+)
+
+// Class is the kind of a finding's most dangerous change.
+type Class string
+
+// The classes. Later releases may add more.
+const (
+	ClassCrossZonal Class = "cross-zonal"
+	ClassSameFamily Class = "same-family"
+	ClassKind       Class = "kind"
+	ClassSKU        Class = "sku"
+	ClassSetting    Class = "setting"
+	ClassConverting Class = "converting"
+	ClassDeleted    Class = "deleted"
+	ClassRemoved    Class = "removed"
+	ClassRenamed    Class = "renamed"
+	ClassIndexShift Class = "index-shift"
+	ClassLifecycle  Class = "lifecycle"
+)
+
+// Basis says what stood for the value that Terraform wants.
+type Basis string
+
+// The bases.
+const (
+	BasisConfig Basis = "config"
+	// BasisState means that the configuration's value is not known.
+	BasisState Basis = "state"
+)
+
+// LockStatus says whether a management lock would stop a delete.
+type LockStatus string
+
+// The lock statuses.
+const (
+	LockNone    LockStatus = "none"
+	LockOurs    LockStatus = "ours"
+	LockOther   LockStatus = "other"
+	LockUnknown LockStatus = "unknown"
+)
+
+// Finding is what the next apply would do to one resource, and what to do
+// about it. Its source and the [Key] of its id identify it.
+//
+// Its texts hold names that users chose: escape them for wherever they go.
+type Finding struct {
+	Source   string   `json:"source"`
+	Address  string   `json:"address"`
+	ID       string   `json:"id"`
+	Type     string   `json:"type"`
+	Severity Severity `json:"severity"`
+	Outcome  Outcome  `json:"outcome"`
+	Class    Class    `json:"class"`
+	Basis    Basis    `json:"basis"`
+	// Summary says in a sentence or two what would happen.
+	Summary string   `json:"summary"`
+	Changes []Change `json:"changes"`
+	// Notes give causes, assumptions and side effects.
+	Notes []string `json:"notes"`
+	// Children are the objects in the same state that go with the resource.
+	Children []Child    `json:"children"`
+	Lock     LockStatus `json:"lock"`
+	Steps    []string   `json:"steps"`
+	// Unconfirmed marks a replace that only memory keeps open: state now equals
+	// Azure, and the configuration's value is not known.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
+	// Silenced is set by callers, for a finding that someone has accepted.
+	Silenced *Silence `json:"silenced,omitempty"`
+
+	remedy remedy
+}
+
+// Change is one attribute on which the views disagree, in the provider's
+// spelling. A sensitive value reads "(sensitive)".
+type Change struct {
+	Attribute string `json:"attribute"`
+	// Config is empty when Basis is [BasisState].
+	Config string `json:"config"`
+	State  string `json:"state"`
+	Live   string `json:"live"`
+	Basis  Basis  `json:"basis"`
+	// Outcome is what this difference alone does to the plan, or would do if it
+	// were not Ignored.
+	Outcome Outcome `json:"outcome"`
+	// Ignored means that ignore_changes hides the difference.
+	Ignored bool `json:"ignored,omitempty"`
+	// Reason says why the configuration's value is not known.
+	Reason string `json:"reason,omitempty"`
+	// Position is where the value is set, or where evaluation stopped.
+	Position Position `json:"position,omitzero"`
+}
+
+// Child is an object that is lost with its parent.
+type Child struct {
+	Address string `json:"address"`
+	// DataPlane means that Terraform deletes it in a way that no lock stops.
+	DataPlane bool `json:"data_plane,omitempty"`
+}
+
+// Silence records that someone accepted a finding.
+type Silence struct {
+	// By is "ack" or "ignore".
+	By     string    `json:"by"`
+	Reason string    `json:"reason"`
+	Until  time.Time `json:"until,omitzero"`
+}
+
+// wanted returns the value that stood for Terraform's wish.
+func (c Change) wanted() string {
+	if c.Basis == BasisState {
+		return c.State
+	}
+	return c.Config
+}

@@ -1,0 +1,115 @@
+package compare
+
+import "strings"
+
+// Values holds scalars as text, by dotted path: "sku.name" in an ARM body,
+// "immutability_policy.state" in state or configuration.
+//
+// A path runs through lists and repeated blocks, and what it reaches there is
+// joined with [ListSeparator] in document order; an element that is null or
+// lacks the rest of the path leaves an empty item, so sibling paths line up. A
+// path ending in ".#" is the number of elements or blocks, and an object counts
+// as one. Booleans are "true" and "false", and numbers are plain decimals. Null
+// and an empty list are "". A path whose first key is missing has no entry.
+type Values map[string]string
+
+// ListSeparator joins the items that one path of [Values] reaches.
+const ListSeparator = ","
+
+// Key is the form of an ARM id that identifies a resource: Azure ignores case.
+func Key(id string) string { return strings.ToLower(strings.TrimSuffix(id, "/")) }
+
+// Source is everything known about one Terraform state.
+type Source struct {
+	Name  string
+	State []Instance
+	// Config is nil when there is no configuration to read.
+	Config *Config
+	// ProviderVersion is the azurerm version that the user declared, if any. A
+	// lock file outranks it.
+	ProviderVersion string
+	// Live and Seen are indexed by [Key].
+	Live map[string]Live
+	Seen map[string]Seen
+}
+
+// Instance is one managed object in a state, cut down to [StateSchema].
+type Instance struct {
+	// Address is spelled as Terraform spells it, without a deposed key.
+	Address string
+	Type    string
+	// ID is an ARM id, or a URL for a child that lives in the data plane.
+	ID      string
+	Tainted bool
+	// Deposed is the key of an old object that awaits deletion.
+	Deposed       string
+	SchemaVersion int
+	Values        Values
+	// Sensitive names the top-level attributes among Values that the state
+	// marks, wholly or in part, as sensitive.
+	Sensitive []string
+}
+
+// Ref names a resource to read from Azure.
+type Ref struct {
+	ID   string
+	Type *Type
+}
+
+// LiveStatus says whether Azure answered for a resource. The zero value is
+// [Unchecked], so a resource that nobody asked about is never taken for fine.
+type LiveStatus int
+
+// The answers Azure can give.
+const (
+	Unchecked LiveStatus = iota
+	Found
+	// Gone means that a direct read confirmed the absence.
+	Gone
+)
+
+// Live is one resource as Azure reports it.
+type Live struct {
+	Status LiveStatus
+	// Problem is one line on why the resource is [Unchecked]. Resources that
+	// failed for one cause share one text, so that it is reported once.
+	Problem string
+	// Properties holds the type's [Type.ARMPaths].
+	Properties Values
+	Conversion Conversion
+	// MovedTo is, for a resource that is [Gone], the id of one with the same
+	// name and type in another resource group.
+	MovedTo string
+}
+
+// ConversionStatus is the progress of a storage redundancy conversion.
+type ConversionStatus int
+
+// A conversion that is complete counts as [ConversionNone].
+const (
+	ConversionNone ConversionStatus = iota
+	ConversionRunning
+	ConversionFailed
+	// ConversionUnknown means that the status was needed but not readable.
+	ConversionUnknown
+)
+
+// Conversion is the last redundancy conversion asked of a storage account.
+type Conversion struct {
+	Status ConversionStatus
+	// Target is an ARM SKU name, such as "Standard_ZRS".
+	Target string
+	// Reason says why it failed, or why its status is unknown.
+	Reason string
+}
+
+// Seen is what one pass hands to the next about a resource.
+type Seen struct {
+	// Values are the watched values that were live, in the provider's spelling.
+	Values Values `json:"values"`
+	// Created is the creation time that Azure reported, verbatim.
+	Created string `json:"created,omitempty"`
+	// Expected holds what Terraform wanted of each attribute that was seen to
+	// force a replace. It outlasts a refresh, which wipes that from state.
+	Expected Values `json:"expected,omitempty"`
+}

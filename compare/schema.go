@@ -1,0 +1,46 @@
+package compare
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+)
+
+// Schema tells a reader what to keep of a Terraform resource type. Callers must
+// not change it.
+type Schema struct {
+	// Paths are read as described at [Values].
+	Paths []string
+	// Keys are top-level attributes whose mere presence in state hints at the
+	// provider's version. One that is present gets the value "".
+	Keys []string
+	// Opaque are top-level attributes of any shape that may hold secrets. Only
+	// the [Fingerprint] of each is kept.
+	Opaque []string
+}
+
+// StateSchema returns the allow-list for a resource type in state, besides its
+// id, or nil if the type is of no interest.
+func StateSchema(terraformType string) *Schema { return registry.stateSchemas[terraformType] }
+
+// ConfigSchema returns what to evaluate of a resource type in the
+// configuration, or nil if the type is of no interest.
+func ConfigSchema(terraformType string) *Schema { return registry.configSchemas[terraformType] }
+
+// Fingerprint reduces a JSON value to a digest that ignores spacing and the
+// order of keys. Null, and what is not JSON, give "".
+func Fingerprint(value []byte) string {
+	var decoded any
+	decoder := json.NewDecoder(bytes.NewReader(value))
+	decoder.UseNumber()
+	if err := decoder.Decode(&decoded); err != nil || decoded == nil {
+		return ""
+	}
+	canonical, err := json.Marshal(decoded)
+	if err != nil {
+		return ""
+	}
+	sum := sha256.Sum256(canonical)
+	return hex.EncodeToString(sum[:])
+}
