@@ -1,0 +1,89 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/jsonpath"
+)
+
+const idAttribute = "id"
+
+// attributeReader cuts the attributes of one resource type down to its schema.
+type attributeReader struct {
+	kind   string
+	picker *jsonpath.Picker
+	opaque []string
+	// dynamic means that raw state wraps each opaque value with its type.
+	dynamic bool
+}
+
+// reader returns nil for a type that is not kept.
+func (p *parser) reader(kind string) *attributeReader {
+	if reader := p.readers[kind]; reader != nil {
+		return reader
+	}
+	schema := compare.StateSchema(kind)
+	if schema == nil {
+		return nil
+	}
+	p.readers[kind] = &attributeReader{
+		kind: kind,
+		picker: jsonpath.Compile(jsonpath.Selection{
+			Paths: slices.Concat(schema.Paths, []string{idAttribute}), Keys: schema.Keys, Raw: schema.Opaque,
+		}),
+		opaque: schema.Opaque,
+		// Its triggers are a plain map, whose keys may well be "value" and "type".
+		dynamic: kind != "null_resource",
+	}
+	return p.readers[kind]
+}
+
+// read fills in an instance's id and values. Attributes that are no object
+// leave both empty, so that the instance is reported as unchecked.
+func (r *attributeReader) read(d *jsontext.Decoder, instance *compare.Instance, wrapped bool) error {
+	if d.PeekKind() != '{' {
+		return jsonpath.Skip(d)
+	}
+	values, err := r.picker.Pick(d)
+	if err != nil {
+		return err
+	}
+	instance.ID, instance.Values = values[idAttribute], values
+	delete(values, idAttribute)
+	for _, name := range r.opaque {
+		if text, present := values[name]; present {
+			value := []byte(text)
+			if wrapped {
+				value = unwrapDynamic(value)
+			}
+			values[name] = compare.Fingerprint(value)
+		}
+	}
+	return nil
+}
+
+// unwrapDynamic returns V of {"value": V, "type": T}, and anything else as it is.
+func unwrapDynamic(document []byte) []byte {
+	var value jsontext.Value
+	var typed bool
+	d := jsonpath.FromBytes(document)
+	err := jsonpath.Members(d, func(name []byte) (err error) {
+		switch string(name) {
+		case "value":
+			value, err = d.ReadValue()
+			value = value.Clone()
+			return err
+		case "type":
+			typed = true
+			return jsonpath.Skip(d)
+		}
+		return jsonpath.ErrShape
+	})
+	if err != nil || !typed || value == nil {
+		return document
+	}
+	return value
+}

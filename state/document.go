@@ -1,0 +1,166 @@
+package state
+
+import (
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/azdrift/azdrift/internal/jsonpath"
+)
+
+const rawVersion = 4
+
+// parser gathers one state.
+type parser struct {
+	state *State
+	// readers has an entry for each kept resource type met so far.
+	readers map[string]*attributeReader
+	// modules caches the spelling of module paths.
+	modules map[string]string
+	marks   marks
+}
+
+func newParser() *parser {
+	return &parser{
+		state:   &State{ManagedByType: map[string]int{}},
+		readers: map[string]*attributeReader{},
+		modules: map[string]string{},
+	}
+}
+
+// outline is what the top-level keys say about a document. They come in any
+// order, so most of it can be judged only at the end.
+type outline struct {
+	version       uint64
+	formatVersion string
+	// resources and rootModule are the bodies of raw and of shown state.
+	resources, rootModule bool
+	// foreign means a key that the output of "show -json" never has.
+	foreign bool
+	// A state of version 3 can name a backend as the pointer does, but only the
+	// state has resources in its modules.
+	backend, oldResources bool
+}
+
+func (p *parser) document(d *jsontext.Decoder) error {
+	if d.PeekKind() != '{' {
+		if _, err := d.ReadToken(); errors.Is(err, io.EOF) {
+			return errEmpty
+		}
+		return errNotJSON
+	}
+	var o outline
+	if err := jsonpath.Members(d, func(name []byte) error { return p.topLevel(d, string(name), &o) }); err != nil {
+		return err
+	}
+	if err := o.check(); err != nil {
+		return err
+	}
+	end := d.InputOffset()
+	if _, err := d.ReadToken(); !errors.Is(err, io.EOF) {
+		return trailingText(end)
+	}
+	return nil
+}
+
+func (p *parser) topLevel(d *jsontext.Decoder, name string, o *outline) (err error) {
+	switch name {
+	case "planned_values", "resource_changes", "prior_state":
+		return errPlan
+	case "@level", "@message":
+		return errEventStream
+	case "encryption_version", "encrypted_data":
+		return errEncrypted
+	case "format_version":
+		o.formatVersion, err = jsonpath.Text(d)
+		return err
+	case "terraform_version":
+		p.state.TerraformVersion, err = jsonpath.Text(d)
+		return err
+	case "values":
+		return p.shownValues(d, o)
+	case "checks":
+		return d.SkipValue()
+	}
+	o.foreign = true
+	return p.rawTopLevel(d, name, o)
+}
+
+func (p *parser) rawTopLevel(d *jsontext.Decoder, name string, o *outline) (err error) {
+	switch kind := d.PeekKind(); {
+	case name == "version" && kind == '0':
+		o.version, err = wholeNumber(d)
+	case name == "serial":
+		p.state.Serial, err = wholeNumber(d)
+	case name == "lineage":
+		p.state.Lineage, err = jsonpath.Text(d)
+	case name == "resources" && kind == '[' && (o.version == 0 || o.version == rawVersion):
+		o.resources = true
+		err = jsonpath.Elements(d, func() error { return p.rawResource(d) })
+	case name == "modules" && kind == '[':
+		err = jsonpath.Elements(d, func() error { return o.oldModule(d) })
+	default:
+		o.backend = o.backend || name == "backend" || name == "state_store"
+		err = d.SkipValue()
+	}
+	return err
+}
+
+func (o *outline) oldModule(d *jsontext.Decoder) error {
+	if d.PeekKind() != '{' {
+		return d.SkipValue()
+	}
+	return jsonpath.Members(d, func(name []byte) error {
+		if string(name) != "resources" || d.PeekKind() != '{' {
+			return d.SkipValue()
+		}
+		return jsonpath.Members(d, func([]byte) error {
+			o.oldResources = true
+			return d.SkipValue()
+		})
+	})
+}
+
+func (o *outline) check() error {
+	switch {
+	case o.version == 0:
+		return o.checkShown()
+	case o.backend && !o.resources && !o.oldResources:
+		return errPointer
+	case o.version != rawVersion:
+		return unsupportedVersion(o.version)
+	case !o.resources:
+		return errNoResources
+	case o.rootModule:
+		return errNotState
+	}
+	return nil
+}
+
+func (o *outline) checkShown() error {
+	// An empty state is shown as a format_version alone, which many other
+	// documents have too.
+	if o.formatVersion == "" || o.resources || (o.foreign && !o.rootModule) {
+		return errNotState
+	}
+	if major, _, _ := strings.Cut(o.formatVersion, "."); major != "0" && major != "1" {
+		return errFutureFormat
+	}
+	return nil
+}
+
+// wholeNumber reads a number that is not negative. Null is 0.
+func wholeNumber(d *jsontext.Decoder) (uint64, error) {
+	text, err := jsonpath.Text(d)
+	if err != nil || text == "" {
+		return 0, err
+	}
+	number, err := strconv.ParseUint(text, 10, 64)
+	if err != nil {
+		return 0, damage("a whole number was expected")
+	}
+	return number, nil
+}

@@ -1,0 +1,155 @@
+// Package state reads Terraform and OpenTofu state, and never writes or locks it.
+//
+// It takes raw state of version 4 and the output of "terraform show -json", and
+// tells them apart by content. Input is streamed, and only what
+// [compare.StateSchema] lists is kept, so keys and passwords never leave the
+// parser.
+//
+// An error is one line that neither names the file nor quotes it. Where a slip
+// is likely, it is an [*Error] with a hint.
+package state
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"io"
+	"os"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/jsonpath"
+)
+
+// Input past one of these limits is refused.
+const (
+	// MaxSize is the size of a state, in bytes.
+	MaxSize = 1 << 30
+	// MaxValueSize is the size of one attribute or instance, in bytes.
+	MaxValueSize = 64 << 20
+	// MaxDepth is how deeply JSON objects and arrays may nest.
+	MaxDepth = 10000
+)
+
+// State is what azdrift keeps of one Terraform state.
+type State struct {
+	// Instances are the managed objects of the types that [compare.StateSchema]
+	// knows, ordered by address and deposed key. One whose id is missing has an
+	// empty ID.
+	Instances []compare.Instance
+	// Managed counts the managed objects of every type, kept or not.
+	Managed int
+	// ManagedByType splits Managed by resource type.
+	ManagedByType map[string]int
+	// TerraformVersion is the version that wrote the state, if it says.
+	TerraformVersion string
+	// Lineage and Serial identify a snapshot. Only raw state has them.
+	Lineage string
+	Serial  uint64
+}
+
+// ReadFile reads the state in a file.
+func ReadFile(path string) (*State, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, unreadable(err)
+	case info.IsDir():
+		return nil, errDirectory
+	case info.Size() > MaxSize:
+		return nil, errTooLarge
+	}
+	return Read(file)
+}
+
+// Read reads one state, in UTF-8 or, with a byte order mark, UTF-16.
+func Read(r io.Reader) (*State, error) { return read(r, limits{total: MaxSize, value: MaxValueSize}) }
+
+var zipSignature = []byte("PK\x03\x04")
+
+func read(r io.Reader, limit limits) (*State, error) {
+	buffered := bufio.NewReaderSize(r, 64<<10)
+	head, err := buffered.Peek(len(zipSignature))
+	if err != nil && err != io.EOF {
+		return nil, unreadable(err)
+	}
+	if bytes.Equal(head, zipSignature) {
+		return nil, errBinaryPlan
+	}
+	source := &limitedSource{text: transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)), limit: limit}
+	decoder := jsonpath.NewDecoder(source)
+	source.consumed = decoder.InputOffset
+
+	p := newParser()
+	if err := p.document(decoder); err != nil {
+		if source.err != nil {
+			return nil, source.err
+		}
+		return nil, explain(err, decoder.InputOffset())
+	}
+	if err := orderInstances(p.state.Instances); err != nil {
+		return nil, err
+	}
+	return p.state, nil
+}
+
+// orderInstances gives both forms of a state one order.
+func orderInstances(instances []compare.Instance) error {
+	order := func(a, b compare.Instance) int {
+		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Deposed, b.Deposed))
+	}
+	slices.SortFunc(instances, order)
+	for i := 1; i < len(instances); i++ {
+		if order(instances[i-1], instances[i]) == 0 {
+			return errRepeatedInstance
+		}
+	}
+	return nil
+}
+
+type limits struct{ total, value int64 }
+
+// limitedSource enforces the size limits as the decoder reads.
+type limitedSource struct {
+	text      io.Reader
+	limit     limits
+	delivered int64
+	// consumed is how far the decoder has got. It holds the rest in memory.
+	consumed func() int64
+	// err is why reading stopped before the end.
+	err error
+}
+
+func (s *limitedSource) Read(buffer []byte) (int, error) {
+	switch {
+	case s.delivered > s.limit.total:
+		s.err = errTooLarge
+	case s.delivered-s.consumed() > s.limit.value:
+		s.err = errValueTooLarge
+	}
+	if s.err != nil {
+		return 0, s.err
+	}
+	// The decoder scans an unfinished value again after each read, so short
+	// reads would make a long one quadratic.
+	var n int
+	var err error
+	for n < len(buffer) && err == nil {
+		var more int
+		more, err = s.text.Read(buffer[n:])
+		n += more
+	}
+	s.delivered += int64(n)
+	if err != nil && err != io.EOF {
+		s.err = unreadable(err)
+	}
+	return n, err
+}
