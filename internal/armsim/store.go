@@ -1,0 +1,103 @@
+package armsim
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// resource keeps its body encoded, so that a list is only a concatenation.
+type resource struct {
+	*ref
+	body []byte
+}
+
+// decoded returns a copy of the body, or nil for no resource.
+func (r *resource) decoded() object {
+	if r == nil {
+		return nil
+	}
+	body, _ := decode(r.body) // The store encoded it.
+	return body
+}
+
+// index is a set of resource keys, sorted on demand.
+type index struct {
+	keys   map[string]struct{}
+	sorted []string
+}
+
+type store struct {
+	resources map[string]*resource
+	// indexes lists what lies under a scope, at any depth, by scope key and
+	// then by lower-cased type.
+	indexes map[string]map[string]*index
+}
+
+func newStore() store {
+	return store{resources: map[string]*resource{}, indexes: map[string]map[string]*index{}}
+}
+
+func (s *store) get(r *ref) *resource { return s.resources[r.key] }
+
+// put stores body under r. A resource keeps the spelling it was created with.
+func (s *store) put(r *ref, body object) *resource {
+	if old := s.get(r); old != nil {
+		r = old.ref
+	}
+	stored := &resource{ref: r, body: encode(identify(r, body))}
+	s.resources[r.key] = stored
+	armType := strings.ToLower(r.armType)
+	for scope := r.parent; scope != nil; scope = scope.parent {
+		if s.indexes[scope.key] == nil {
+			s.indexes[scope.key] = map[string]*index{}
+		}
+		entries := s.indexes[scope.key][armType]
+		if entries == nil {
+			entries = &index{keys: map[string]struct{}{}}
+			s.indexes[scope.key][armType] = entries
+		}
+		if _, known := entries.keys[r.key]; !known {
+			entries.keys[r.key], entries.sorted = struct{}{}, nil
+		}
+	}
+	return stored
+}
+
+func identify(r *ref, body object) object {
+	body["id"], body["name"], body["type"] = r.id, r.name, r.armType
+	return body
+}
+
+// remove deletes a resource and everything under it.
+func (s *store) remove(r *ref) {
+	for _, entries := range s.indexes[r.key] {
+		for key := range entries.keys {
+			s.removeOne(s.resources[key].ref)
+		}
+	}
+	s.removeOne(r)
+	delete(s.indexes, r.key)
+}
+
+func (s *store) removeOne(r *ref) {
+	delete(s.resources, r.key)
+	for scope := r.parent; scope != nil; scope = scope.parent {
+		if entries := s.indexes[scope.key][strings.ToLower(r.armType)]; entries != nil {
+			delete(entries.keys, r.key)
+			entries.sorted = nil
+		}
+	}
+}
+
+// keys lists the resources of one type under a scope, in order.
+func (s *store) keys(scope *ref, armType string) []string {
+	entries := s.indexes[scope.key][strings.ToLower(armType)]
+	if entries == nil {
+		return nil
+	}
+	if entries.sorted == nil {
+		entries.sorted = slices.Sorted(maps.Keys(entries.keys))
+	}
+	return entries.sorted
+}

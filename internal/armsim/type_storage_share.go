@@ -1,0 +1,5 @@
+package armsim
+
+func init() {
+	register(storageAccountType+"/fileServices", resourceType{implicit: defaultService})
+}

@@ -1,0 +1,33 @@
+package armsim
+
+import "strings"
+
+// resourceType is what sets one ARM type apart from the generic store. Each
+// type_*.go file registers its own; a type with no file needs none of this.
+type resourceType struct {
+	// createdProperty names the creation time under "properties".
+	createdProperty string
+	// accept checks the body of a PUT, or the result of a PATCH, and fills in
+	// what Azure computes. old is nil for a new resource.
+	accept func(s *Server, r *ref, old, body object) *reply
+	// implicit answers for a child that exists without ever being written.
+	implicit func(s *Server, r *ref) *reply
+	// actions answer a POST below a resource, by lower-cased name.
+	actions map[string]func(s *Server, c *call, on *resource) *reply
+	// subscriptionAction answers a POST to a path of this name under a subscription.
+	subscriptionAction func(s *Server, c *call) *reply
+	// createdStatus is the status of a PUT that creates, when it is not 201.
+	createdStatus int
+	// longRunning types answer a PUT with an operation to poll.
+	longRunning bool
+	// notFoundCode replaces ResourceNotFound.
+	notFoundCode string
+}
+
+var resourceTypes = map[string]resourceType{}
+
+func register(armType string, behaviour resourceType) {
+	resourceTypes[strings.ToLower(armType)] = behaviour
+}
+
+func typeOf(r *ref) resourceType { return resourceTypes[strings.ToLower(r.armType)] }
