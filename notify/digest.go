@@ -1,0 +1,130 @@
+package notify
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/azdrift/azdrift/compare"
+)
+
+// Digest is everything that one destination is told at one time, in any order.
+type Digest struct {
+	Time    time.Time
+	Items   []Item
+	Notices []Notice
+	// OpenCritical is how many critical findings are open, whether or not they
+	// are among Items. It keeps the warning against auto-apply on a message
+	// about something else. It may be left zero.
+	OpenCritical int
+	// Test marks the message as a sample that nobody needs to act on.
+	Test bool
+}
+
+// Event is why a finding is in a digest.
+type Event string
+
+// The events.
+const (
+	// EventNew means that the destination has not heard of the finding.
+	EventNew Event = "new"
+	// EventWorse means that it has become more dangerous since.
+	EventWorse Event = "worse"
+	// EventReminder means that it is still open.
+	EventReminder Event = "reminder"
+	// EventResolved means that it no longer concerns the destination.
+	EventResolved Event = "resolved"
+)
+
+// Item is news about one finding.
+type Item struct {
+	Event   Event
+	Finding compare.Finding
+	// Detail adds to the event, such as why the finding is resolved.
+	Detail string
+}
+
+// Notice is news that is no finding: a source can't be checked, say.
+type Notice struct {
+	// Kind names the sort of notice for programs. Only the webhook carries it.
+	Kind     string           `json:"kind"`
+	Severity compare.Severity `json:"severity"`
+	// Source, Address and ID say what the notice is about. Each may be empty.
+	Source  string `json:"source,omitempty"`
+	Address string `json:"address,omitempty"`
+	ID      string `json:"id,omitempty"`
+	// Text is a sentence or two for people.
+	Text string `json:"text"`
+}
+
+// worstFirst returns a sorted copy. A message is cut from the end, so within a
+// severity news goes before reminders, and the unprotected before the locked.
+func (d Digest) worstFirst() Digest {
+	d.Items = slices.Clone(d.Items)
+	slices.SortStableFunc(d.Items, func(a, b Item) int {
+		return cmp.Or(
+			trueFirst(a.open(), b.open()),
+			cmp.Compare(b.Finding.Severity.Rank(), a.Finding.Severity.Rank()),
+			trueFirst(a.Event != EventReminder, b.Event != EventReminder),
+			trueFirst(exposed(a.Finding), exposed(b.Finding)),
+			cmp.Compare(a.Finding.Source, b.Finding.Source),
+			cmp.Compare(a.Finding.Address, b.Finding.Address),
+		)
+	})
+	d.Notices = slices.Clone(d.Notices)
+	slices.SortStableFunc(d.Notices, func(a, b Notice) int {
+		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
+	})
+	return d
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+func (i Item) open() bool { return i.Event != EventResolved }
+
+// exposed reports whether the resource still exists and no lock is known to protect it.
+func exposed(f compare.Finding) bool {
+	return f.Outcome != compare.Create && f.Lock != compare.LockOurs && f.Lock != compare.LockOther
+}
+
+// tally counts the parts of a digest. The severities count open findings only.
+type tally struct {
+	Critical int `json:"critical"`
+	Warning  int `json:"warning"`
+	Info     int `json:"info"`
+	Resolved int `json:"resolved"`
+	Notices  int `json:"notices"`
+}
+
+func count(items []Item, notices []Notice) tally {
+	t := tally{Notices: len(notices)}
+	for _, item := range items {
+		if item.open() {
+			t.add(item.Finding.Severity)
+		} else {
+			t.Resolved++
+		}
+	}
+	return t
+}
+
+func (t *tally) add(s compare.Severity) {
+	switch s {
+	case compare.Critical:
+		t.Critical++
+	case compare.Warning:
+		t.Warning++
+	default:
+		t.Info++
+	}
+}
+
+func (t tally) open() int { return t.Critical + t.Warning + t.Info }

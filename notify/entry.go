@@ -1,0 +1,191 @@
+package notify
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/azdrift/azdrift/compare"
+)
+
+const (
+	maxChanges  = 4
+	maxChildren = 3
+	maxNotes    = 3
+	maxSteps    = 6
+	linkTitle   = "Open in portal"
+)
+
+// entry is one finding or notice in a chat message. Any field but status may
+// be empty. Only status is wholly our own words; the others have been through
+// [inert], and must stay out of markdown.
+type entry struct {
+	tone   tone
+	status string
+	// name is the resource's name in Azure, and where its source and address.
+	name, where string
+	text        string
+	facts       []fact
+	steps       []string
+	link        string
+	full        bool
+}
+
+type fact struct {
+	label, text string
+	alarming    bool
+}
+
+var (
+	severityWords = map[compare.Severity]string{compare.Critical: "Critical", compare.Warning: "Warning"}
+	eventWords    = map[Event]string{EventWorse: "got worse", EventReminder: "still open"}
+	outcomeWords  = map[compare.Outcome]string{
+		compare.Replace:   "apply would destroy and recreate",
+		compare.Update:    "apply would change",
+		compare.Create:    "gone from Azure",
+		compare.Delete:    "apply would destroy",
+		compare.Blocked:   "prevent_destroy stops the plan",
+		compare.PlanError: "the plan would fail",
+		compare.Unknown:   "effect of an apply unknown",
+	}
+)
+
+func findingEntry(item Item, p portal, full bool) entry {
+	f := item.Finding
+	e := entry{name: resourceName(f.ID), where: where(f.Source, f.Address)}
+	detail := inert(item.Detail, maxDetailBytes)
+	if !item.open() {
+		e.tone, e.status, e.text = toneGood, "Resolved", detail
+		return e
+	}
+	e.tone, e.link, e.full = toneOf(f.Severity), p.findingLink(f), full
+	e.status = join(separator, severityWord(f.Severity), eventWords[item.Event], outcomeWords[f.Outcome])
+	if f.Unconfirmed {
+		e.status += " (unconfirmed)"
+	}
+	// In a list, the status and the change say what the summary would.
+	if full || len(f.Changes) == 0 {
+		e.text = inert(f.Summary, maxSentenceBytes)
+	}
+	e.text = join(" ", e.text, detail)
+	if !full {
+		e.facts = append(changeFacts(f.Changes, 1), protectionFacts(f, 0)...)
+		return e
+	}
+	e.facts = append(changeFacts(f.Changes, maxChanges), protectionFacts(f, maxChildren)...)
+	notes, _ := first(f.Notes, maxNotes)
+	for _, note := range notes {
+		e.facts = append(e.facts, fact{label: "Note", text: inert(note, maxSentenceBytes)})
+	}
+	e.steps = numbered(f.Steps)
+	return e
+}
+
+func noticeEntry(n Notice, p portal) entry {
+	return entry{
+		tone:   toneOf(n.Severity),
+		status: severityWord(n.Severity) + " notice",
+		name:   resourceName(n.ID),
+		where:  where(n.Source, n.Address),
+		text:   inert(n.Text, maxSentenceBytes),
+		link:   p.link(n.ID),
+	}
+}
+
+func severityWord(s compare.Severity) string { return cmp.Or(severityWords[s], "Info") }
+
+func resourceName(id string) string {
+	return inert(id[strings.LastIndex(id, "/")+1:], maxNameBytes)
+}
+
+func where(source, address string) string {
+	return join(separator, inert(source, maxNameBytes), inert(address, maxAddressBytes))
+}
+
+func changeFacts(changes []compare.Change, most int) []fact {
+	value := func(text string) string { return cmp.Or(inert(text, maxNameBytes), "unset") }
+	shown, rest := first(changes, most)
+	var facts []fact
+	for _, c := range shown {
+		config := value(c.Config)
+		if c.Basis == compare.BasisState {
+			config = "unknown"
+		}
+		text := fmt.Sprintf("Azure %s, configuration %s, state %s", value(c.Live), config, value(c.State))
+		if c.Ignored {
+			text += " (in ignore_changes)"
+		}
+		facts = append(facts, fact{label: inert(c.Attribute, maxNameBytes), text: text})
+	}
+	if len(facts) > 0 && len(rest) > 0 {
+		facts[len(facts)-1].text += "; and " + counted(len(rest), "more attribute", "more attributes")
+	}
+	return facts
+}
+
+// protectionFacts says what stands between an apply and the data, and names up
+// to so many children.
+func protectionFacts(f compare.Finding, named int) []fact {
+	var facts []fact
+	if f.Outcome != compare.Create {
+		facts = append(facts, lockFact(f))
+	}
+	if len(f.Children) == 0 {
+		return facts
+	}
+	children := counted(len(f.Children), "object", "objects")
+	if named > 0 {
+		addresses := make([]string, len(f.Children))
+		for i, child := range f.Children {
+			addresses[i] = child.Address
+		}
+		children = names(addresses, named, maxAddressBytes)
+	}
+	return append(facts, fact{label: "Goes with it", text: children})
+}
+
+func lockFact(f compare.Finding) fact {
+	lock := fact{label: "Lock", alarming: f.Severity == compare.Critical}
+	switch f.Lock {
+	case compare.LockNone:
+		lock.text = "none"
+		return lock
+	case compare.LockOurs:
+		lock.text = "set by azdrift"
+	case compare.LockOther:
+		lock.text = "set by someone else"
+	default:
+		lock.text = "unknown, so assume none"
+		return lock
+	}
+	unprotected := 0
+	for _, child := range f.Children {
+		if child.DataPlane {
+			unprotected++
+		}
+	}
+	if unprotected == 0 {
+		lock.alarming = false
+		return lock
+	}
+	lock.text += ", but it can't stop Terraform from deleting " + counted(unprotected, "object", "objects") + " inside"
+	return lock
+}
+
+func numbered(steps []string) []string {
+	shown, rest := first(steps, maxSteps)
+	var lines []string
+	for i, step := range shown {
+		line := defuse(step)
+		// Half a command must not be there to paste, nor the steps that build on it.
+		if len(line) > maxStepBytes {
+			rest = steps[i:]
+			break
+		}
+		lines = append(lines, fmt.Sprintf("%d. %s", i+1, line))
+	}
+	if len(rest) > 0 {
+		lines = append(lines, "… and "+counted(len(rest), "more step", "more steps")+": see azdrift explain.")
+	}
+	return lines
+}

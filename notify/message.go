@@ -1,0 +1,203 @@
+package notify
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/azdrift/azdrift/compare"
+)
+
+// message is the wording of a digest for people. Each chat format lays it out.
+type message struct {
+	tone tone
+	// title and byline hold no text that others wrote.
+	title, byline string
+	caution       string
+	findings      []entry
+	more          string
+	notices       []entry
+	moreNotices   string
+	footer        string
+}
+
+type tone int
+
+const (
+	toneNeutral tone = iota
+	toneGood
+	toneWarning
+	toneCritical
+)
+
+func toneOf(s compare.Severity) tone {
+	switch s {
+	case compare.Critical:
+		return toneCritical
+	case compare.Warning:
+		return toneWarning
+	}
+	return toneNeutral
+}
+
+// layout says how much of a digest a message shows.
+type layout struct {
+	findings int
+	// full is how many of the findings come with their notes and steps.
+	full    int
+	notices int
+}
+
+const (
+	maxFindings = 10
+	maxNotices  = 10
+	// handful is the most findings that are all shown in full, and the fewest
+	// findings or notices that the other kind can push a message down to.
+	handful = 3
+)
+
+// fit returns the fullest message that render accepts.
+func fit(d Digest, p portal, render func(message) (body []byte, fits bool, err error)) ([]byte, error) {
+	l := layout{findings: min(len(d.Items), maxFindings), full: 1, notices: min(len(d.Notices), maxNotices)}
+	if open := count(d.Items, nil).open(); open <= handful {
+		l.full = open
+	}
+	m := frame(d)
+	for {
+		body, fits, err := render(m.filled(d, p, l))
+		if fits || err != nil {
+			return body, err
+		}
+		if !l.shrink() {
+			return nil, errors.New("even its shortest form is over the size limit")
+		}
+	}
+}
+
+// shrink gives up the least valuable part, and reports whether there was one.
+func (l *layout) shrink() bool {
+	switch {
+	case l.full > 1:
+		l.full--
+	case l.findings > handful:
+		l.findings--
+	case l.notices > handful:
+		l.notices--
+	case l.full > 0:
+		l.full--
+	case l.findings > 1 && l.findings >= l.notices:
+		l.findings--
+	case l.notices > 1:
+		l.notices--
+	default:
+		return false
+	}
+	return true
+}
+
+// frame words the parts that are the same in every layout.
+func frame(d Digest) message {
+	t := count(d.Items, d.Notices)
+	m := message{
+		byline:  join(separator, "azdrift", d.Time.UTC().Format("2 Jan 2006 15:04 UTC"), t.String()),
+		caution: caution(d, t),
+	}
+	m.tone, m.title = headline(d, t)
+	if d.Test {
+		m.tone, m.title = toneNeutral, "Test message: nothing here is real"
+	}
+	return m
+}
+
+func (m message) filled(d Digest, p portal, l layout) message {
+	items, moreItems := first(d.Items, l.findings)
+	for i, item := range items {
+		m.findings = append(m.findings, findingEntry(item, p, i < l.full))
+	}
+	if len(moreItems) > 0 {
+		m.more = fmt.Sprintf("… and %d more: %s", len(moreItems), count(moreItems, nil))
+	}
+	notices, moreNotices := first(d.Notices, l.notices)
+	for _, notice := range notices {
+		m.notices = append(m.notices, noticeEntry(notice, p))
+	}
+	if len(moreNotices) > 0 {
+		m.moreNotices = fmt.Sprintf("… and %s: %s", counted(len(moreNotices), "more notice", "more notices"), bySeverity(moreNotices))
+	}
+	if count(d.Items, nil).open() > l.full {
+		m.footer = "Steps for any of these: azdrift explain ADDRESS. The whole list: azdrift scan."
+	}
+	return m
+}
+
+// headline names the worst news. It never says that all is well: a digest
+// holds only what is due.
+func headline(d Digest, t tally) (tone, string) {
+	var worstNotice compare.Severity
+	if len(d.Notices) > 0 {
+		worstNotice = d.Notices[0].Severity
+	}
+	switch {
+	case t.Critical > 0 && d.Items[0].Event == EventReminder:
+		return toneCritical, "Data still at risk in " + counted(t.Critical, "Azure resource", "Azure resources")
+	case t.Critical > 0:
+		return toneCritical, "Data at risk in " + counted(t.Critical, "Azure resource", "Azure resources")
+	case worstNotice == compare.Critical:
+		return toneCritical, "A critical notice needs your attention"
+	case t.Warning > 0:
+		return toneWarning, counted(t.Warning, "Azure resource needs", "Azure resources need") + " a look before the next apply"
+	case worstNotice == compare.Warning:
+		return toneWarning, "A notice needs your attention"
+	case t.Info > 0:
+		return toneNeutral, counted(t.Info, "finding", "findings") + " worth knowing"
+	case t.Resolved > 0:
+		return toneGood, counted(t.Resolved, "finding", "findings") + " resolved"
+	}
+	return toneNeutral, "For your information"
+}
+
+func caution(d Digest, t tally) string {
+	var elsewhere string
+	if n := d.OpenCritical - t.Critical; n > 0 {
+		elsewhere = counted(n, "earlier critical finding is", "earlier critical findings are") + " still open."
+	}
+	if t.Critical == 0 {
+		if elsewhere == "" {
+			return ""
+		}
+		return "Keep auto-apply paused: " + elsewhere
+	}
+	sources := map[string]bool{}
+	unlocked := 0
+	for _, item := range d.Items[:t.Critical] {
+		sources[item.Finding.Source] = true
+		if exposed(item.Finding) {
+			unlocked++
+		}
+	}
+	var locks string
+	if t.Critical > 1 && unlocked > 0 {
+		locks = fmt.Sprintf("No lock is known to protect %d of the %d.", unlocked, t.Critical)
+	}
+	pause := join(" for ", "Pause auto-apply", names(slices.Sorted(maps.Keys(sources)), 5, maxNameBytes))
+	return join(" ", pause+", and approve no plan there without reading it.", locks, elsewhere)
+}
+
+func bySeverity(notices []Notice) tally {
+	var t tally
+	for _, notice := range notices {
+		t.add(notice.Severity)
+	}
+	return t
+}
+
+func (t tally) String() string {
+	return join(", ",
+		counted(t.Critical, "critical", "critical"),
+		counted(t.Warning, "warning", "warnings"),
+		counted(t.Info, "info", "info"),
+		counted(t.Resolved, "resolved", "resolved"),
+		counted(t.Notices, "notice", "notices"),
+	)
+}

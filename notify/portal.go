@@ -1,0 +1,53 @@
+package notify
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"strings"
+
+	"github.com/azdrift/azdrift/compare"
+)
+
+const (
+	publicPortal = "https://portal.azure.com"
+	maxLinkBytes = 1000
+	// groupSegments is the length of "/subscriptions/S/resourceGroups/G", split at slashes.
+	groupSegments = 5
+)
+
+// portal is the address of an Azure portal, without a final slash.
+type portal string
+
+func newPortal(address string) (portal, error) {
+	u, err := url.Parse(cmp.Or(address, publicPortal))
+	if err != nil || u.Scheme != "https" || u.Host == "" {
+		return "", errors.New("the portal URL must start with https:// and a host")
+	}
+	base := url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimRight(u.Path, "/")}
+	return portal(base.String()), nil
+}
+
+// link returns the page of a resource, or "" if id is not an ARM id.
+func (p portal) link(id string) string {
+	if !strings.HasPrefix(strings.ToLower(id), "/subscriptions/") {
+		return ""
+	}
+	segments := strings.Split(id, "/")
+	for i, segment := range segments {
+		segments[i] = url.PathEscape(segment)
+	}
+	link := string(p) + "/#resource" + strings.Join(segments, "/")
+	if len(link) > maxLinkBytes {
+		return ""
+	}
+	return link
+}
+
+// findingLink leads to the resource group when the resource is gone and has no page.
+func (p portal) findingLink(f compare.Finding) string {
+	if segments := strings.Split(f.ID, "/"); f.Outcome == compare.Create && len(segments) > groupSegments {
+		return p.link(strings.Join(segments[:groupSegments], "/"))
+	}
+	return p.link(f.ID)
+}
