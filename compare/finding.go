@@ -1,6 +1,9 @@
 package compare
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Severity says how urgently a finding needs a person.
 type Severity string
@@ -59,6 +62,7 @@ const (
 	ClassSetting    Class = "setting"
 	ClassConverting Class = "converting"
 	ClassDeleted    Class = "deleted"
+	ClassMoved      Class = "moved"
 	ClassRemoved    Class = "removed"
 	ClassRenamed    Class = "renamed"
 	ClassIndexShift Class = "index-shift"
@@ -126,6 +130,10 @@ type Change struct {
 	State  string `json:"state"`
 	Live   string `json:"live"`
 	Basis  Basis  `json:"basis"`
+	// Expected is what an earlier pass saw Terraform want, where state has lost it.
+	Expected string `json:"expected,omitempty"`
+	// ConvertingTo is what Live will be once a running conversion ends.
+	ConvertingTo string `json:"converting_to,omitempty"`
 	// Outcome is what this difference alone does to the plan, or would do if it
 	// were not Ignored.
 	Outcome Outcome `json:"outcome"`
@@ -155,7 +163,7 @@ type Silence struct {
 // wanted returns the value that stood for Terraform's wish.
 func (c Change) wanted() string {
 	if c.Basis == BasisState {
-		return c.State
+		return cmp.Or(c.Expected, c.State)
 	}
 	return c.Config
 }

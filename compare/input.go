@@ -28,6 +28,9 @@ type Source struct {
 	// ProviderVersion is the azurerm version that the user declared, if any. A
 	// lock file outranks it.
 	ProviderVersion string
+	// VarFiles go into the printed Terraform commands, so they are relative to
+	// the configuration's directory.
+	VarFiles []string
 	// Live and Seen are indexed by [Key].
 	Live map[string]Live
 	Seen map[string]Seen
@@ -54,6 +57,9 @@ type Instance struct {
 type Ref struct {
 	ID   string
 	Type *Type
+	// AskConversion asks for the status of a conversion even if the resource's
+	// body doesn't hint at one.
+	AskConversion bool
 }
 
 // LiveStatus says whether Azure answered for a resource. The zero value is

@@ -66,6 +66,7 @@ func watch(t *Type) *Type {
 	}
 	for _, child := range t.children {
 		links := slices.DeleteFunc([]string{child.parentID, child.parentName}, func(path string) bool { return path == "" })
+		child.parent = t
 		registry.children[child.terraform] = child
 		if registry.stateSchemas[child.terraform] == nil {
 			registry.stateSchemas[child.terraform] = &Schema{Paths: links}

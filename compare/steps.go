@@ -1,4 +1,162 @@
 package compare
 
+import (
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+)
+
+// Step is one thing for a person to do.
+type Step struct {
+	Text string
+	// Code is a command quoted for a POSIX shell, or lines of HCL. It may be empty.
+	Code string
+}
+
+// String returns the step as it stands in [Finding.Steps].
+func (s Step) String() string {
+	if s.Code == "" {
+		return s.Text
+	}
+	return s.Text + " " + s.Code
+}
+
+// Group is findings of one severity and source that share their steps.
+type Group struct {
+	Findings []*Finding
+	Steps    []Step
+}
+
+// GroupFindings gathers the findings that [Judge] made and that are mended the
+// same way. Groups are in the order of their first findings.
+func GroupFindings(findings []Finding) []Group {
+	type groupKey struct {
+		severity Severity
+		source   string
+		kind     remedyKind
+		typ      *Type
+		silenced bool
+	}
+	var groups []Group
+	index := map[groupKey]int{}
+	for i := range findings {
+		f := &findings[i]
+		key := groupKey{severity: f.Severity, source: f.Source, kind: f.remedy.kind, silenced: f.Silenced != nil}
+		if key.kind == remedyRecover {
+			key.typ = f.remedy.typ // Each type is restored its own way.
+		}
+		if _, found := index[key]; !found {
+			index[key] = len(groups)
+			groups = append(groups, Group{})
+		}
+		groups[index[key]].Findings = append(groups[index[key]].Findings, f)
+	}
+	for i := range groups {
+		groups[i].Steps = stepsFor(groups[i].Findings)
+	}
+	return groups
+}
+
 // remedy is what the steps of a finding are made from.
-type remedy struct{}
+type remedy struct {
+	kind remedyKind
+	typ  *Type
+	dir  string
+	// varFiles are relative to dir.
+	varFiles []string
+	// untargetable means that a move is pending, which Terraform won't target.
+	untargetable bool
+	edits        []edit
+	// other is the address or id that the remedy's kind speaks of.
+	other string
+}
+
+// edit is a change that the configuration has to follow.
+type edit struct {
+	Change
+	list    bool
+	omitted bool
+	// lagging means that state doesn't have the live value yet.
+	lagging bool
+}
+
+// batch is the findings that one list of steps is written for.
+type batch []*Finding
+
+// maxTargets bounds the addresses spelled out in one command.
+const maxTargets = 5
+
+func stepsFor(findings batch) []Step {
+	playbook := playbooks[findings[0].remedy.kind]
+	return slices.DeleteFunc(playbook(findings), func(step Step) bool { return step.Text == "" })
+}
+
+func (b batch) any(test func(*Finding) bool) bool { return slices.ContainsFunc(b, test) }
+
+func (b batch) edits(keep func(edit) bool) []edit {
+	var edits []edit
+	for _, f := range b {
+		edits = append(edits, filter(f.remedy.edits, keep)...)
+	}
+	return edits
+}
+
+// terraform returns a command that runs in the configuration's directory.
+func (b batch) terraform(words ...string) string {
+	command := []string{"terraform"}
+	if dir := b[0].remedy.dir; dir != "" && dir != "." {
+		command = append(command, "-chdir="+shellescape.Quote(dir))
+	}
+	return strings.Join(append(command, words...), " ")
+}
+
+// planning returns a command that needs the variables.
+func (b batch) planning(words ...string) string {
+	for _, file := range b[0].remedy.varFiles {
+		words = append(words, "-var-file="+shellescape.Quote(file))
+	}
+	return b.terraform(words...)
+}
+
+// each returns one piece of code for each finding.
+func (b batch) each(code func(*Finding) string) string {
+	lines := make([]string, len(b))
+	for i, f := range b {
+		lines[i] = code(f)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// onEach returns a Terraform command for each finding's address.
+func (b batch) onEach(subcommand string) string {
+	return b.each(func(f *Finding) string { return b.terraform(subcommand, shellescape.Quote(f.Address)) })
+}
+
+func (b batch) refresh() Step {
+	words := []string{"apply", "-refresh-only"}
+	if len(b) <= maxTargets && !b.any(func(f *Finding) bool { return f.remedy.untargetable }) {
+		for _, f := range b {
+			words = append(words, "-target="+shellescape.Quote(f.Address))
+		}
+	}
+	return Step{"Record in state what is live (this changes nothing in Azure):", b.planning(words...)}
+}
+
+func (b batch) verify() Step {
+	return Step{"Check that the plan leaves " + b.it() + " alone:", b.planning("plan")}
+}
+
+func (b batch) hold() Step {
+	if !b.any(func(f *Finding) bool { return f.Severity == Critical || f.Outcome == Replace }) {
+		return Step{}
+	}
+	return Step{Text: "Hold every apply of this state, auto-apply and saved plans included."}
+}
+
+func (b batch) it() string {
+	if len(b) > 1 {
+		return "them"
+	}
+	return "it"
+}

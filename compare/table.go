@@ -86,7 +86,9 @@ type attribute struct {
 	canonical func(string) string
 	// identity marks what names the resource rather than describes it.
 	identity bool
-	class    Class
+	// list marks an attribute that is written as a list.
+	list  bool
+	class Class
 	// rules are tried in order, and the first that applies decides.
 	rules []rule
 }
@@ -141,6 +143,8 @@ type childType struct {
 	// dataPlane means that the provider never deletes it through ARM. A child
 	// whose id is a URL is deleted that way too.
 	dataPlane bool
+
+	parent *Type
 }
 
 // conversionRules describe a change that Azure runs in the background.

@@ -1,0 +1,148 @@
+package compare
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Findings about whether a resource is there at all, rather than about its
+// attributes.
+
+func (s *subject) deleted() *Finding {
+	f := s.newFinding(Critical, Create, ClassDeleted, remedyRecover)
+	f.Summary = strings.TrimSpace(s.typ.recovery + " This " + s.typ.noun + " is gone from Azure, and the next apply creates an empty one.")
+	if s.live.MovedTo != "" {
+		f.Class, f.remedy.kind, f.remedy.other = ClassMoved, remedyFollowMove, s.live.MovedTo
+		f.Summary = "This " + s.typ.noun + " was probably moved to the resource group " + idSegment(s.live.MovedTo, "resourceGroups") +
+			". The next apply loses track of it and tries to create an empty one in the old group."
+		f.note("Its new id is %s", s.live.MovedTo)
+	}
+	return f
+}
+
+func (s *subject) forgotten() *Finding {
+	f := s.newFinding(Info, None, ClassRemoved, remedyNone)
+	f.Summary = "A removed block makes Terraform forget this " + s.typ.noun + ". It stays in Azure, and azdrift stops watching it."
+	return f
+}
+
+func (s *subject) deposed() *Finding {
+	f := s.newFinding(Warning, Delete, ClassLifecycle, remedyDeposed)
+	f.Summary = "The next apply destroys this " + s.typ.noun + " with its data: a replacement that did not finish left it deposed."
+	s.guardSharedID(f)
+	return f
+}
+
+func (s *subject) removed() *Finding {
+	f := s.newFinding(Warning, Delete, ClassRemoved, remedyRemoved)
+	f.Summary = "The next apply destroys this " + s.typ.noun + " with its data: the configuration no longer declares it."
+	f.noteDefaults(s.declaration.Defaults)
+	if s.guardSharedID(f) {
+		return f
+	}
+	claimant := s.claimant()
+	if claimant == "" {
+		return f
+	}
+	if len(s.declaration.Defaults) == 0 {
+		f.Severity = Critical
+	}
+	s.explainClaim(f, claimant)
+	return f
+}
+
+// guardSharedID catches the delete of an object that another address still
+// manages, as after an import that was meant as a move.
+func (s *subject) guardSharedID(f *Finding) bool {
+	keeper := s.claimIndex()[Key(s.instance.ID)]
+	if keeper == "" {
+		return false
+	}
+	f.Severity, f.remedy.kind = Critical, remedyForgetTwin
+	f.note("%s manages the same %s, and loses it too.", keeper, s.typ.noun)
+	return true
+}
+
+// explainRename adds what is known about a replace that changes what the
+// resource is called.
+func (s *subject) explainRename(f *Finding) {
+	f.remedy.kind = remedyKeepName
+	if claimant := s.claimant(); claimant != "" {
+		s.explainClaim(f, claimant)
+		return
+	}
+	// The instance takes a sibling's name, and its own is really gone.
+	name := s.declaration.Settings[nameAttribute]
+	if holder := s.claimIndex()[heldName(s.instance.Type, name.Value)]; name.Known && shifted(s.declaration.Address, holder) {
+		f.Class, f.remedy.kind = ClassIndexShift, remedyIndexShift
+		f.note("A count list has shifted: this index now has the name of %s, and its own name is no longer declared.", holder)
+	}
+}
+
+func (s *subject) explainClaim(f *Finding, claimant string) {
+	if shifted(s.declaration.Address, claimant) {
+		f.Class, f.remedy.kind = ClassIndexShift, remedyIndexShift
+		f.note("A count list has shifted: this %s is now declared as %s.", s.typ.noun, claimant)
+		return
+	}
+	f.Class = ClassRenamed
+	f.note("The same name is declared at %s, and no moved block links the two.", claimant)
+	if f.Outcome == Delete {
+		f.remedy.kind, f.remedy.other = remedyMovedBlock, claimant
+	}
+}
+
+// shifted reports whether two addresses are count instances of one block.
+func shifted(a, b string) bool {
+	return a != b && b != "" && withoutIndexes(a) == withoutIndexes(b)
+}
+
+var countIndex = regexp.MustCompile(`\[\d+\]`)
+
+func withoutIndexes(address string) string { return countIndex.ReplaceAllString(address, "[]") }
+
+// claimant returns the address that the configuration now gives this
+// resource's name to, if another one.
+func (s *subject) claimant() string {
+	claimant := s.claimIndex()[wantedName(s.instance.Type, s.instance.Values[nameAttribute])]
+	if claimant == s.declaration.Address {
+		return ""
+	}
+	return claimant
+}
+
+func wantedName(terraformType, name string) string {
+	return "wanted " + terraformType + " " + Key(name)
+}
+func heldName(terraformType, name string) string { return "held " + terraformType + " " + Key(name) }
+
+// claimIndex maps to an address: the id of each object that stays managed, the
+// name that each one holds in state, and each name that is newly wanted.
+func (e *estate) claimIndex() map[string]string {
+	if e.claims != nil {
+		return e.claims
+	}
+	e.claims = map[string]string{}
+	want := func(d Declaration, held string) {
+		if name := d.Settings[nameAttribute]; name.Known && !same(name.Value, held) {
+			e.claims[wantedName(d.Type, name.Value)] = d.Address
+		}
+	}
+	for _, s := range e.subjects {
+		if s.instance.Deposed != "" {
+			continue
+		}
+		held := s.instance.Values[nameAttribute]
+		e.claims[heldName(s.instance.Type, held)] = s.declaration.Address
+		if s.declaration.Presence == Declared || s.declaration.Presence == Undetermined {
+			e.claims[Key(s.instance.ID)] = s.declaration.Address
+			want(s.declaration, held)
+		}
+	}
+	if e.config != nil {
+		for _, d := range e.config.New {
+			want(d, "")
+		}
+	}
+	return e.claims
+}

@@ -1,0 +1,66 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Result is the verdict on one source.
+type Result struct {
+	// Findings are in the order of [SortFindings].
+	Findings []Finding
+	// Resources has an entry for each instance of a watched type, in state order.
+	Resources []Resource
+	// Problems say what could not be checked, each cause once.
+	Problems []Problem
+	// Seen is for the next pass, by [Key]. It covers what was found in Azure.
+	Seen map[string]Seen
+	// ManagedLocks are the ids of the management locks in this state. They
+	// protect nothing from it: Terraform removes them first.
+	ManagedLocks []string
+}
+
+// Resource says how far one watched instance was checked.
+type Resource struct {
+	Source  string `json:"source"`
+	Address string `json:"address"`
+	ID      string `json:"id"`
+	Type    string `json:"type"`
+	Checked bool   `json:"checked"`
+	// Outcome is [Unknown] for a resource that was not checked.
+	Outcome Outcome `json:"outcome"`
+	// Basis is [BasisState] if state stood in for any of the configuration.
+	Basis Basis `json:"basis"`
+	// Reason says why it was not checked, or else why Basis is [BasisState].
+	Reason   string   `json:"reason,omitempty"`
+	Position Position `json:"position,omitzero"`
+	// Replaced means that its creation time is not the one seen before.
+	Replaced bool `json:"-"`
+	// Converting means that a conversion is running, or may be.
+	Converting bool `json:"-"`
+}
+
+// Problem is a reason why a source was not checked in full.
+type Problem struct {
+	Message string
+	Hint    string
+}
+
+// SortFindings orders findings worst first, then by source and address.
+func SortFindings(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int { return findingOrder(&a, &b) })
+}
+
+func findingOrder(a, b *Finding) int {
+	return cmp.Or(
+		cmp.Compare(b.Severity.Rank(), a.Severity.Rank()),
+		cmp.Compare(b.Outcome.harm(), a.Outcome.harm()),
+		cmp.Compare(a.Source, b.Source),
+		cmp.Compare(a.Address, b.Address),
+	)
+}
+
+var outcomesByHarm = []Outcome{None, Update, PlanError, Unknown, Blocked, Delete, Create, Replace}
+
+// harm orders outcomes: the higher, the more there is to fear.
+func (o Outcome) harm() int { return slices.Index(outcomesByHarm, o) }
