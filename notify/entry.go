@@ -12,7 +12,7 @@ const (
 	maxChanges  = 4
 	maxChildren = 3
 	maxNotes    = 3
-	maxSteps    = 6
+	maxSteps    = 8
 	linkTitle   = "Open in portal"
 )
 
@@ -68,11 +68,21 @@ func findingEntry(item Item, p portal, full bool) entry {
 		e.text = inert(f.Summary, maxSentenceBytes)
 	}
 	e.text = join(" ", e.text, detail)
+	changes := 1
+	if full {
+		changes = maxChanges
+	}
+	e.facts = changeFacts(f.Changes, changes)
+	if f.Outcome != compare.Create {
+		e.facts = append(e.facts, lockFact(f))
+	}
 	if !full {
-		e.facts = append(changeFacts(f.Changes, 1), protectionFacts(f, 0)...)
+		e.status = join(separator, e.status, counted(len(f.Children), "child object", "child objects"))
 		return e
 	}
-	e.facts = append(changeFacts(f.Changes, maxChanges), protectionFacts(f, maxChildren)...)
+	if len(f.Children) > 0 {
+		e.facts = append(e.facts, childrenFact(f.Children))
+	}
 	notes, _ := first(f.Notes, maxNotes)
 	for _, note := range notes {
 		e.facts = append(e.facts, fact{label: "Note", text: inert(note, maxSentenceBytes)})
@@ -109,39 +119,27 @@ func changeFacts(changes []compare.Change, most int) []fact {
 	for _, c := range shown {
 		config := value(c.Config)
 		if c.Basis == compare.BasisState {
-			config = "unknown"
+			config = join(", last seen as ", "unknown", inert(c.Expected, maxNameBytes))
 		}
-		text := fmt.Sprintf("Azure %s, configuration %s, state %s", value(c.Live), config, value(c.State))
+		live := join(" and converting to ", value(c.Live), inert(c.ConvertingTo, maxNameBytes))
+		text := fmt.Sprintf("Azure %s; configuration %s; state %s", live, config, value(c.State))
 		if c.Ignored {
 			text += " (in ignore_changes)"
 		}
 		facts = append(facts, fact{label: inert(c.Attribute, maxNameBytes), text: text})
 	}
 	if len(facts) > 0 && len(rest) > 0 {
-		facts[len(facts)-1].text += "; and " + counted(len(rest), "more attribute", "more attributes")
+		facts[len(facts)-1].text += " (and " + counted(len(rest), "more attribute", "more attributes") + ")"
 	}
 	return facts
 }
 
-// protectionFacts says what stands between an apply and the data, and names up
-// to so many children.
-func protectionFacts(f compare.Finding, named int) []fact {
-	var facts []fact
-	if f.Outcome != compare.Create {
-		facts = append(facts, lockFact(f))
+func childrenFact(children []compare.Child) fact {
+	addresses := make([]string, len(children))
+	for i, child := range children {
+		addresses[i] = child.Address
 	}
-	if len(f.Children) == 0 {
-		return facts
-	}
-	children := counted(len(f.Children), "object", "objects")
-	if named > 0 {
-		addresses := make([]string, len(f.Children))
-		for i, child := range f.Children {
-			addresses[i] = child.Address
-		}
-		children = names(addresses, named, maxAddressBytes)
-	}
-	return append(facts, fact{label: "Goes with it", text: children})
+	return fact{label: "Goes with it", text: names(addresses, maxChildren, maxAddressBytes)}
 }
 
 func lockFact(f compare.Finding) fact {
@@ -172,11 +170,20 @@ func lockFact(f compare.Finding) fact {
 	return lock
 }
 
+// indented keeps a step's line breaks, which part one command from the next.
+func indented(step string) string {
+	var lines []string
+	for line := range strings.Lines(step) {
+		lines = append(lines, defuse(line))
+	}
+	return join("\n    ", lines...)
+}
+
 func numbered(steps []string) []string {
 	shown, rest := first(steps, maxSteps)
 	var lines []string
 	for i, step := range shown {
-		line := defuse(step)
+		line := indented(step)
 		// Half a command must not be there to paste, nor the steps that build on it.
 		if len(line) > maxStepBytes {
 			rest = steps[i:]

@@ -47,6 +47,8 @@ type layout struct {
 	// full is how many of the findings come with their notes and steps.
 	full    int
 	notices int
+	// terse is the last resort, for texts that JSON makes several times longer.
+	terse bool
 }
 
 const (
@@ -90,10 +92,19 @@ func (l *layout) shrink() bool {
 		l.findings--
 	case l.notices > 1:
 		l.notices--
+	case !l.terse:
+		l.terse = true
 	default:
 		return false
 	}
 	return true
+}
+
+func (l layout) trim(e entry) entry {
+	if l.terse {
+		e.text, e.facts, e.link = clip(e.text, maxDetailBytes), nil, ""
+	}
+	return e
 }
 
 // frame words the parts that are the same in every layout.
@@ -113,14 +124,14 @@ func frame(d Digest) message {
 func (m message) filled(d Digest, p portal, l layout) message {
 	items, moreItems := first(d.Items, l.findings)
 	for i, item := range items {
-		m.findings = append(m.findings, findingEntry(item, p, i < l.full))
+		m.findings = append(m.findings, l.trim(findingEntry(item, p, i < l.full)))
 	}
 	if len(moreItems) > 0 {
 		m.more = fmt.Sprintf("… and %d more: %s", len(moreItems), count(moreItems, nil))
 	}
 	notices, moreNotices := first(d.Notices, l.notices)
 	for _, notice := range notices {
-		m.notices = append(m.notices, noticeEntry(notice, p))
+		m.notices = append(m.notices, l.trim(noticeEntry(notice, p)))
 	}
 	if len(moreNotices) > 0 {
 		m.moreNotices = fmt.Sprintf("… and %s: %s", counted(len(moreNotices), "more notice", "more notices"), bySeverity(moreNotices))
@@ -160,7 +171,7 @@ func headline(d Digest, t tally) (tone, string) {
 func caution(d Digest, t tally) string {
 	var elsewhere string
 	if n := d.OpenCritical - t.Critical; n > 0 {
-		elsewhere = counted(n, "earlier critical finding is", "earlier critical findings are") + " still open."
+		elsewhere = counted(n, "other critical finding is", "other critical findings are") + " still open."
 	}
 	if t.Critical == 0 {
 		if elsewhere == "" {
@@ -177,11 +188,14 @@ func caution(d Digest, t tally) string {
 		}
 	}
 	var locks string
-	if t.Critical > 1 && unlocked > 0 {
-		locks = fmt.Sprintf("No lock is known to protect %d of the %d.", unlocked, t.Critical)
+	switch {
+	case t.Critical > 1 && unlocked == t.Critical:
+		locks = "None of them has a known lock."
+	case t.Critical > 1 && unlocked > 0:
+		locks = counted(unlocked, "of them has", "of them have") + " no known lock."
 	}
 	pause := join(" for ", "Pause auto-apply", names(slices.Sorted(maps.Keys(sources)), 5, maxNameBytes))
-	return join(" ", pause+", and approve no plan there without reading it.", locks, elsewhere)
+	return join(" ", pause+". Read every plan before approving it.", locks, elsewhere)
 }
 
 func bySeverity(notices []Notice) tally {

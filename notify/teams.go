@@ -169,7 +169,11 @@ func cardEntry(e entry) []cardElement {
 	}
 	steps := cardElement{Type: "Container", Style: "emphasis", Items: paragraph("", textRun{Text: "What to do", Weight: "bolder"})}
 	for _, step := range e.steps {
-		steps.Items = append(steps.Items, paragraph("small", textRun{Text: step})...)
+		spacing := "small"
+		for line := range strings.Lines(step) {
+			steps.Items = append(steps.Items, paragraph(spacing, textRun{Text: strings.TrimSpace(line)})...)
+			spacing = "none"
+		}
 	}
 	return append(items, steps)
 }
