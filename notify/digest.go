@@ -58,7 +58,8 @@ type Notice struct {
 }
 
 // worstFirst returns a sorted copy. A message is cut from the end, so within a
-// severity news goes before reminders, and the unprotected before the locked.
+// severity news goes before reminders. Then comes what is gone, which can be
+// restored only for a time, and then the unprotected before the locked.
 func (d Digest) worstFirst() Digest {
 	d.Items = slices.Clone(d.Items)
 	slices.SortStableFunc(d.Items, func(a, b Item) int {
@@ -66,6 +67,7 @@ func (d Digest) worstFirst() Digest {
 			trueFirst(a.open(), b.open()),
 			cmp.Compare(b.Finding.Severity.Rank(), a.Finding.Severity.Rank()),
 			trueFirst(a.Event != EventReminder, b.Event != EventReminder),
+			trueFirst(a.Finding.Outcome == compare.Create, b.Finding.Outcome == compare.Create),
 			trueFirst(exposed(a.Finding), exposed(b.Finding)),
 			cmp.Compare(a.Finding.Source, b.Finding.Source),
 			cmp.Compare(a.Finding.Address, b.Finding.Address),

@@ -3,6 +3,7 @@ package notify
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/azdrift/azdrift/compare"
@@ -170,8 +171,12 @@ func lockFact(f compare.Finding) fact {
 	return lock
 }
 
-// indented keeps a step's line breaks, which part one command from the next.
+var commandStart = regexp.MustCompile(`^([^\n]*?:) ((?:terraform|azdrift|az) )`)
+
+// indented gives a step's command a line of its own, and keeps the line breaks
+// that part one command from the next.
 func indented(step string) string {
+	step = commandStart.ReplaceAllString(step, "$1\n$2")
 	var lines []string
 	for line := range strings.Lines(step) {
 		lines = append(lines, defuse(line))

@@ -190,9 +190,9 @@ func caution(d Digest, t tally) string {
 	var locks string
 	switch {
 	case t.Critical > 1 && unlocked == t.Critical:
-		locks = "None of them has a known lock."
+		locks = "None of these resources has a known lock."
 	case t.Critical > 1 && unlocked > 0:
-		locks = counted(unlocked, "of them has", "of them have") + " no known lock."
+		locks = counted(unlocked, "of these resources has", "of these resources have") + " no known lock."
 	}
 	pause := join(" for ", "Pause auto-apply", names(slices.Sorted(maps.Keys(sources)), 5, maxNameBytes))
 	return join(" ", pause+". Read every plan before approving it.", locks, elsewhere)

@@ -43,7 +43,7 @@ func TestChatWording(t *testing.T) {
 		"converting": {func(_ *Digest, f *compare.Finding) { f.Changes[0].ConvertingTo = "GZRS" },
 			[]string{"Azure ZRS and converting to GZRS"}, nil},
 		"two commands": {func(_ *Digest, f *compare.Finding) { f.Steps = []string{"Run: az one\naz two"} },
-			[]string{"az one\n", "az two"}, nil},
+			[]string{"Run:\n", "az one\n", "az two"}, nil},
 		"long step": {func(_ *Digest, f *compare.Finding) {
 			f.Steps = []string{"Look.", "az " + strings.Repeat("x", 900), "Apply."}
 		},
@@ -51,7 +51,7 @@ func TestChatWording(t *testing.T) {
 		"long address": {func(_ *Digest, f *compare.Finding) { f.Address = strings.Repeat("module.é.", 99) + `a.b["key"]` },
 			[]string{"…", `a.b["key"]`}, []string{"\ufffd"}},
 		"flood": {func(d *Digest, _ *compare.Finding) { *d = many(200) },
-			[]string{"50 critical, 150 warnings", "and 190 more: 40 critical, 150 warnings", "for prod, staging", "None of them has a known lock", "1 child object", "azdrift explain"}, nil},
+			[]string{"50 critical, 150 warnings", "and 190 more: 40 critical, 150 warnings", "for prod, staging", "None of these resources has a known lock", "1 child object", "azdrift explain"}, nil},
 		"flood of notices": {func(d *Digest, _ *compare.Finding) {
 			d.Notices = append(slices.Repeat([]Notice{{Severity: compare.Info, Text: "Back."}}, 399), Notice{Severity: compare.Critical, Text: "Replaced."})
 		}, []string{"What to do", "Replaced.", "390 more notices: 390 info"}, nil},
@@ -82,10 +82,11 @@ func TestWorstFirst(t *testing.T) {
 		item("c", EventReminder, compare.Critical, compare.LockNone),
 		item("d", EventNew, compare.Critical, compare.LockOurs),
 		item("e", EventWorse, compare.Critical, compare.LockUnknown),
+		{Event: EventNew, Finding: compare.Finding{Address: "f", Severity: compare.Critical, Outcome: compare.Create}},
 	}}).worstFirst().Items {
 		order += item.Finding.Address
 	}
-	if order != "edcba" {
+	if order != "fedcba" {
 		t.Errorf("order %s", order)
 	}
 }

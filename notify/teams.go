@@ -169,10 +169,11 @@ func cardEntry(e entry) []cardElement {
 	}
 	steps := cardElement{Type: "Container", Style: "emphasis", Items: paragraph("", textRun{Text: "What to do", Weight: "bolder"})}
 	for _, step := range e.steps {
-		spacing := "small"
+		spacing, size := "small", ""
 		for line := range strings.Lines(step) {
-			steps.Items = append(steps.Items, paragraph(spacing, textRun{Text: strings.TrimSpace(line)})...)
-			spacing = "none"
+			steps.Items = append(steps.Items, paragraph(spacing, textRun{Text: strings.TrimSpace(line), Size: size})...)
+			// Rich text breaks no long word, so code is small to fit a phone.
+			spacing, size = "none", "small"
 		}
 	}
 	return append(items, steps)
