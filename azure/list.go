@@ -1,0 +1,117 @@
+package azure
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/jsonpath"
+)
+
+const (
+	maxPages = 1000
+	// Empty pages are legal, but each one costs quota.
+	maxBarrenPages = 20
+)
+
+// item is what is kept of one ARM body.
+type item struct {
+	id     string
+	values compare.Values
+}
+
+// listing is a list, by [compare.Key]. If err is set it has only the pages that
+// came before.
+type listing struct {
+	items map[string]item
+	err   error
+}
+
+// bodyReader cuts ARM bodies down to their id and some paths.
+type bodyReader struct{ picker *jsonpath.Picker }
+
+func newBodyReader(paths []string) bodyReader {
+	return bodyReader{jsonpath.Compile(jsonpath.Selection{Paths: slices.Concat(paths, []string{"id"})})}
+}
+
+func (r bodyReader) item(d *jsontext.Decoder) (item, error) {
+	values, err := r.picker.Pick(d)
+	id := values["id"]
+	delete(values, "id")
+	return item{id, values}, err
+}
+
+// page reports false unless the body is a whole page of a list.
+func (r bodyReader) page(body []byte) (items []item, nextLink string, ok bool) {
+	d := jsonpath.FromBytes(body)
+	err := jsonpath.Members(d, func(name []byte) (err error) {
+		switch string(name) {
+		case "value":
+			ok = true
+			return jsonpath.Elements(d, func() error {
+				found, err := r.item(d)
+				ok = ok && found.id != ""
+				items = append(items, found)
+				return err
+			})
+		case "nextLink":
+			nextLink, err = jsonpath.Text(d)
+			return err
+		}
+		return jsonpath.Skip(d)
+	})
+	return items, nextLink, ok && err == nil
+}
+
+// list follows a list's pages. The SDK's pagers would loop for ever, and would
+// send the token to any host that a page names.
+func (s *session) list(ctx context.Context, op operation, link string, paths []string) listing {
+	op.list = true
+	reader := newBodyReader(paths)
+	all := map[string]item{}
+	visited := map[string]bool{}
+	for barren := 0; ; {
+		visited[link] = true
+		body, err := s.get(ctx, op, link)
+		if err != nil {
+			return listing{all, err}
+		}
+		items, next, ok := reader.page(body)
+		if !ok {
+			return listing{all, op.unintelligible()}
+		}
+		known := len(all)
+		for _, found := range items {
+			all[compare.Key(found.id)] = found
+		}
+		if next == "" {
+			return listing{items: all}
+		}
+		if barren++; len(all) > known {
+			barren = 0
+		}
+		if link, ok = s.ownLink(next); !ok {
+			return listing{all, op.garbled("a list from Azure continues on another host, where azdrift does not follow")}
+		}
+		if visited[link] || barren > maxBarrenPages || len(visited) >= maxPages {
+			return listing{all, op.garbled("a list from Azure loops or does not end")}
+		}
+	}
+}
+
+// ownLink returns a nextLink ready to send, if it stays on the ARM endpoint.
+func (c *Client) ownLink(next string) (string, bool) {
+	link, err := runtime.EncodeQueryParams(next)
+	if err != nil {
+		return "", false
+	}
+	u, err := url.Parse(link)
+	return link, err == nil && u.Scheme == "https" && u.User == nil &&
+		strings.EqualFold(u.Hostname(), c.endpoint.Hostname()) && cmp.Or(u.Port(), "443") == cmp.Or(c.endpoint.Port(), "443")
+}
