@@ -79,7 +79,7 @@ func (s *Server) checkScope(scope *ref) *reply {
 	switch {
 	case s.store.get(scope) != nil || typeOf(scope).implicit != nil:
 		return nil
-	case scope.is(subscriptionType) || scope.is(groupType):
+	case scope.isContainer():
 		return notFound(scope)
 	}
 	return failure(http.StatusNotFound, "ParentResourceNotFound", "The parent resource '%s' could not be found.", scope.id)

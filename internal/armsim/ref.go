@@ -10,6 +10,8 @@ import (
 const (
 	subscriptionType = "Microsoft.Resources/subscriptions"
 	groupType        = "Microsoft.Resources/resourceGroups"
+	// anyType is the collection of all top-level resources in a scope.
+	anyType = "Microsoft.Resources/resources"
 )
 
 // ref is a parsed ARM path. Without a name it is a collection, or an action
@@ -49,6 +51,8 @@ func (r *ref) child(collection, name string) *ref {
 
 func (r *ref) is(armType string) bool { return strings.EqualFold(r.armType, armType) }
 
+func (r *ref) isContainer() bool { return r.is(subscriptionType) || r.is(groupType) }
+
 // lastType is the final segment of the type: a collection's or an action's name.
 func (r *ref) lastType() string { return r.armType[strings.LastIndexByte(r.armType, '/')+1:] }
 
@@ -77,7 +81,9 @@ func parseRef(path string) (*ref, error) {
 			r = r.provided(next()+"/"+next(), next())
 		case strings.EqualFold(segment, "resourceGroups") && r.is(subscriptionType):
 			r = r.group(next())
-		case r.is(subscriptionType) || r.is(groupType):
+		case strings.EqualFold(segment, "resources") && r.isContainer() && len(rest) == 0:
+			r = r.below("resources", anyType, "")
+		case r.isContainer():
 			return nil, fmt.Errorf("%q names no resource type", path)
 		default:
 			r = r.child(segment, next())

@@ -92,6 +92,9 @@ func (s *store) removeOne(r *ref) {
 
 // keys lists the resources of one type under a scope, in order.
 func (s *store) keys(scope *ref, armType string) []string {
+	if armType == anyType {
+		return s.topLevelKeys(scope)
+	}
 	entries := s.indexes[scope.key][strings.ToLower(armType)]
 	if entries == nil {
 		return nil
@@ -100,4 +103,28 @@ func (s *store) keys(scope *ref, armType string) []string {
 		entries.sorted = slices.Sorted(maps.Keys(entries.keys))
 	}
 	return entries.sorted
+}
+
+func (s *store) topLevelKeys(scope *ref) []string {
+	var keys []string
+	for _, entries := range s.indexes[scope.key] {
+		for key := range entries.keys {
+			if r := s.resources[key]; r.parent.is(groupType) && !r.is(lockType) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// containers lists the subscriptions or groups that have held anything, in no order.
+func (s *store) containers(armType string) []*ref {
+	var found []*ref
+	for key := range s.indexes {
+		if r := s.resources[key]; r != nil && r.is(armType) {
+			found = append(found, r.ref)
+		}
+	}
+	return found
 }

@@ -1,7 +1,6 @@
 package armsim
 
 import (
-	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -50,12 +49,13 @@ func (s *Server) Locks() []Lock {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var locks []Lock
-	for _, key := range slices.Sorted(maps.Keys(s.store.indexes)) {
-		if scope := s.store.resources[key]; scope != nil && scope.is(subscriptionType) {
-			for _, key := range s.store.keys(scope.ref, lockType) {
-				locks = append(locks, asLock(s.store.resources[key]))
-			}
-		}
+	var keys []string
+	for _, subscription := range s.store.containers(subscriptionType) {
+		keys = append(keys, s.store.keys(subscription, lockType)...)
+	}
+	slices.Sort(keys)
+	for _, key := range keys {
+		locks = append(locks, asLock(s.store.resources[key]))
 	}
 	return locks
 }

@@ -107,12 +107,9 @@ func completeAccount(r *ref, body object) {
 
 // accountNameTaken looks in every group, since account names are global.
 func (s *Server) accountNameTaken(name string) bool {
-	for key := range s.store.indexes {
-		if scope := s.store.resources[key]; scope != nil && scope.is(groupType) && s.store.get(scope.provided(storageAccountType, name)) != nil {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.store.containers(groupType), func(group *ref) bool {
+		return s.store.get(group.provided(storageAccountType, name)) != nil
+	})
 }
 
 func (s *Server) checkAccountName(c *call) *reply {
