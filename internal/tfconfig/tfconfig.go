@@ -1,0 +1,139 @@
+// Package tfconfig works out what a Terraform configuration says about the
+// watched resources, without Terraform, its providers or the network.
+//
+// Every answer is either the one Terraform would give or an unknown with a
+// reason. Reasons and errors name places and identifiers, never values.
+package tfconfig
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/azdrift/azdrift/compare"
+)
+
+// Options says which configuration to read, and with which inputs.
+type Options struct {
+	// Dir is the root module. Empty means the current directory.
+	Dir string
+	// Vars are in command-line order: the last one wins.
+	Vars []VarArg
+	// Environ holds NAME=VALUE pairs, as from os.Environ.
+	Environ []string
+	// Workspace outranks TF_WORKSPACE and the one selected in the directory.
+	Workspace string
+}
+
+// VarArg is one --var-file or one --var.
+type VarArg struct {
+	// File is a path, relative to the current directory.
+	File string
+	// Assignment is NAME=VALUE.
+	Assignment string
+}
+
+func (o Options) dir() string { return filepath.Clean(o.Dir) }
+
+func (o Options) lookupEnv(name string) (string, bool) {
+	for _, pair := range slices.Backward(o.Environ) {
+		if key, text, found := strings.Cut(pair, "="); found && key == name {
+			return text, true
+		}
+	}
+	return "", false
+}
+
+// dataDir is where terraform init keeps its files.
+func (o Options) dataDir() string {
+	if dir, _ := o.lookupEnv("TF_DATA_DIR"); dir != "" {
+		return o.resolve(dir)
+	}
+	return o.resolve(".terraform")
+}
+
+// resolve finds a path as Terraform would when run in the root module.
+func (o Options) resolve(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(o.dir(), path)
+}
+
+// Evaluate reads the configuration in options.Dir and says what it declares for
+// each instance of state, and what it declares besides.
+func Evaluate(ctx context.Context, options Options, state []compare.Instance) (config *compare.Config, err error) {
+	// cty reports misuse by panicking, with values in the message. One odd
+	// configuration must neither stop a daemon nor leak them.
+	defer func() {
+		if recover() != nil {
+			config, err = nil, fmt.Errorf("%s: evaluating the configuration failed unexpectedly, which is a bug in azdrift", options.dir())
+		}
+	}()
+	return evaluate(ctx, options, state)
+}
+
+func evaluate(ctx context.Context, options Options, state []compare.Instance) (*compare.Config, error) {
+	e := &evaluator{
+		meter:   meter{ctx: ctx, work: baseWork + workPerInstance*len(state)},
+		options: options,
+		modules: map[string]*module{},
+		files:   map[string]*dataFile{},
+	}
+	if err := e.load(); err != nil {
+		return nil, err
+	}
+	config := &compare.Config{Dir: options.dir(), LockedVersion: e.lock.version, Constraints: e.constraints()}
+	if err := e.declareAll(config, state); err != nil {
+		return nil, err
+	}
+	return config, nil
+}
+
+// evaluator holds what one call of Evaluate has read and worked out.
+type evaluator struct {
+	meter
+	options   Options
+	workspace value
+	lock      lockFile
+	installed map[string]installedModule
+	modules   map[string]*module // by real directory
+	files     map[string]*dataFile
+	project   string // see projectDir
+	inputs    map[string]value
+	nodes     []*node // the root first
+	root      *moduleInstance
+	trouble   trouble
+}
+
+func (e *evaluator) load() error {
+	root, err := e.loadModule(e.options.dir())
+	if err != nil {
+		return err
+	}
+	if e.workspace, err = workspaceValue(e.options, root); err != nil {
+		return err
+	}
+	if e.lock, err = readLockFile(e.options.resolve(".terraform.lock.hcl")); err != nil {
+		return err
+	}
+	if err := e.readInputs(root); err != nil {
+		return err
+	}
+	e.installed = readManifest(e.options)
+	top := &node{module: root, path: "."}
+	e.root = &moduleInstance{node: top}
+	return e.loadCalls(top, &moduleInstance{node: top})
+}
+
+func position(at hcl.Range) compare.Position {
+	return compare.Position{File: at.Filename, Line: at.Start.Line}
+}
+
+func errorAt(at hcl.Range, format string, args ...any) error {
+	return fmt.Errorf("%s: %s", position(at), fmt.Sprintf(format, args...))
+}
