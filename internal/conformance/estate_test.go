@@ -1,0 +1,193 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/azdrift/azdrift/internal/armsim"
+)
+
+// parallelism hides the provider's fixed sleeps.
+const parallelism = "-parallelism=128"
+
+const providerFile = `terraform {
+  required_providers {
+    azurerm = {
+      source = "hashicorp/azurerm"
+    }
+  }
+}
+
+provider "azurerm" {
+  resource_provider_registrations = "none"
+  use_cli                         = false
+  use_msi                         = false
+  use_oidc                        = false
+
+  features {
+    storage {
+      data_plane_available = false
+    }
+  }
+}
+`
+
+// estate is a simulated Azure and one Terraform directory that manages it.
+type estate struct {
+	t     *testing.T
+	azure *armsim.Server
+	// home holds the directory, and the settings of both tools beside it.
+	home, dir string
+	current   *config
+}
+
+func newEstate(t *testing.T) *estate {
+	t.Helper()
+	azure, err := armsim.Start()
+	must(t, err)
+	t.Cleanup(azure.Close)
+	azure.AddSubscription(armsim.SubscriptionID)
+
+	home := t.ArtifactDir()
+	e := &estate{t: t, azure: azure, home: home, dir: filepath.Join(home, "terraform"), current: newConfig()}
+	e.write(filepath.Join(e.dir, "provider.tf"), providerFile)
+	e.write(filepath.Join(home, "ca.pem"), string(azure.CAPEM()))
+	e.write(filepath.Join(home, "terraformrc"), fmt.Sprintf(
+		"provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", filepath.Join(prefix, "plugins")))
+	e.writeSettings("")
+	return e
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (e *estate) write(path, text string) {
+	e.t.Helper()
+	must(e.t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(e.t, os.WriteFile(path, []byte(text), 0o600))
+}
+
+// writeSettings writes azdrift's file: the simulator's address, then more.
+func (e *estate) writeSettings(more string) {
+	e.write(filepath.Join(e.home, "azdrift.toml"), fmt.Sprintf(
+		"[azure]\ncredential = \"environment\"\nresource_manager = %[1]q\nauthority = %[1]q\n\n%s", e.azure.URL(), more))
+}
+
+// configure replaces the configuration and initialises the directory.
+func (e *estate) configure(next *config) {
+	e.t.Helper()
+	for name := range e.current.files {
+		must(e.t, os.Remove(filepath.Join(e.dir, name)))
+	}
+	for name, text := range next.files {
+		e.write(filepath.Join(e.dir, name), text)
+	}
+	e.current = next
+	e.terraform("init").succeeded(e.t)
+}
+
+// result is what a command left behind.
+type result struct {
+	command        string
+	exit           int
+	stdout, stderr []byte
+}
+
+func (r result) succeeded(t *testing.T) result {
+	t.Helper()
+	if r.exit != 0 {
+		t.Fatalf("%s: exit %d\n%s", r.command, r.exit, r.stderr)
+	}
+	return r
+}
+
+// run inherits nothing from the environment, so no real credential is in reach.
+func (e *estate) run(binary string, args ...string) result {
+	e.t.Helper()
+	command := exec.CommandContext(e.t.Context(), binary, args...)
+	command.Dir = e.dir
+	command.Env = append([]string{
+		"HOME=" + e.home,
+		"SSL_CERT_FILE=" + filepath.Join(e.home, "ca.pem"),
+		"ARM_TENANT_ID=" + armsim.TenantID,
+		"ARM_CLIENT_ID=" + armsim.ClientID,
+		"ARM_CLIENT_SECRET=" + armsim.ClientSecret,
+		"ARM_SUBSCRIPTION_ID=" + armsim.SubscriptionID,
+		"ARM_METADATA_HOSTNAME=" + strings.TrimPrefix(e.azure.URL(), "https://"),
+		"ARM_PROVIDER_ENHANCED_VALIDATION=false",
+		"CHECKPOINT_DISABLE=1",
+		"TF_CLI_CONFIG_FILE=" + filepath.Join(e.home, "terraformrc"),
+		"TF_CLI_ARGS=-no-color",
+		"TF_INPUT=0",
+	}, e.current.env...)
+	var stdout, stderr bytes.Buffer
+	command.Stdout, command.Stderr = &stdout, &stderr
+	if err := command.Run(); err != nil {
+		if _, exited := errors.AsType[*exec.ExitError](err); !exited {
+			e.t.Fatal(err)
+		}
+	}
+	return result{filepath.Base(binary) + " " + args[0], command.ProcessState.ExitCode(), stdout.Bytes(), stderr.Bytes()}
+}
+
+func (e *estate) terraform(args ...string) result {
+	e.t.Helper()
+	return e.run(terraformBinary(), args...)
+}
+
+func (e *estate) apply(flags ...string) result {
+	e.t.Helper()
+	return e.terraform(slices.Concat([]string{"apply", "-auto-approve", parallelism}, flags, e.current.flags)...)
+}
+
+func (e *estate) azdrift(args ...string) result {
+	e.t.Helper()
+	return e.run(azdriftBinary, slices.Concat(args, []string{"-c", filepath.Join(e.home, "azdrift.toml")})...)
+}
+
+// report is the part of azdrift's JSON that is judged.
+type report struct {
+	Complete bool
+	Findings []finding
+	Errors   []struct{ Message string }
+}
+
+type finding struct {
+	ID, Address, Basis, Summary string
+	Outcome                     outcome
+}
+
+// scan runs azdrift on the directory, and holds it to changing nothing in Azure.
+func (e *estate) scan() report {
+	e.t.Helper()
+	e.azure.ClearRequests()
+	ran := e.azdrift(slices.Concat([]string{"scan", e.dir, "--format", "json", "--fail-on", "never"}, e.current.flags)...)
+	var scanned report
+	if err := json.Unmarshal(ran.stdout, &scanned); err != nil {
+		e.t.Fatalf("azdrift scan: exit %d and no report: %v\n%s", ran.exit, err, ran.stderr)
+	}
+	if ran.exit != 0 || !scanned.Complete {
+		e.t.Errorf("azdrift scan: exit %d, complete %t, errors %v\n%s", ran.exit, scanned.Complete, scanned.Errors, ran.stderr)
+	}
+	if writes := e.azure.Writes(); len(writes) > 0 {
+		e.t.Errorf("azdrift scan wrote to Azure: %v", writes)
+	}
+	if bytes.Contains(slices.Concat(ran.stdout, ran.stderr), []byte(armsim.AccountKey)) {
+		e.t.Error("azdrift scan printed an account key")
+	}
+	return scanned
+}

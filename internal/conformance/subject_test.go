@@ -1,0 +1,72 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/azdrift/azdrift/internal/armsim"
+)
+
+// values holds attributes by name, or "block.name". "" is an omitted one.
+type values map[string]string
+
+func (v values) with(name, value string) values {
+	changed := maps.Clone(v)
+	changed[name] = value
+	return changed
+}
+
+// subject tells the generator about one resource type. It says what can be
+// configured and what can change, never what Terraform makes of it.
+type subject struct {
+	terraformType, armType string
+	minimumCases           int
+	// canFailPlan means that some scenario must end in a provider error.
+	canFailPlan bool
+	// required are the arguments of a plain resource, but for its name, group and location.
+	required values
+	// blocks holds the other arguments of each nested block that a dimension is in.
+	blocks map[string]values
+	// The first dimension must be one that never fails a plan.
+	dimensions []dimension
+	// portal returns the merge patch that gives one attribute its live value.
+	portal func(attribute string, live values) string
+}
+
+// dimension is an attribute and the values it is varied over.
+type dimension struct {
+	attribute string
+	values    []string
+	// base holds the other arguments that those values need.
+	base values
+	// notAtCreation is a value that a new resource may not have.
+	notAtCreation string
+	// weight is how much more often than usual the dimension is drawn.
+	weight int
+	// unwatched attributes must cause no finding.
+	unwatched bool
+}
+
+func (d dimension) atCreation() []string {
+	return slices.DeleteFunc(slices.Clone(d.values), func(value string) bool { return value != "" && value == d.notAtCreation })
+}
+
+func (s *subject) watched() []string {
+	var names []string
+	for _, d := range s.dimensions {
+		if !d.unwatched {
+			names = append(names, d.attribute)
+		}
+	}
+	return names
+}
+
+func groupID(group string) string {
+	return "/subscriptions/" + armsim.SubscriptionID + "/resourceGroups/" + group
+}
+
+func (s *subject) id(group, name string) string {
+	return groupID(group) + "/providers/" + s.armType + "/" + name
+}
