@@ -42,7 +42,7 @@ type estate struct {
 // Judge says what the next apply would do to each watched resource of a source.
 func Judge(source Source) Result {
 	e := judgeAll(&source)
-	result := Result{Seen: make(map[string]Seen, len(e.subjects)), Problems: e.problems()}
+	result := Result{Seen: make(map[string]Seen, len(e.subjects)), Problems: e.problems(), Mismatch: e.mismatch != ""}
 	worst := map[string]*Finding{}
 	for _, s := range e.subjects {
 		result.Resources = append(result.Resources, s.resource)

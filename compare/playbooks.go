@@ -12,7 +12,9 @@ import (
 type remedyKind int
 
 const (
-	remedyNone remedyKind = iota
+	// remedyGiven is the zero value: the finding brings its own steps.
+	remedyGiven remedyKind = iota
+	remedyNone
 	remedyReconcile
 	remedyRefresh
 	remedyInspect
@@ -31,6 +33,7 @@ const (
 )
 
 var playbooks = map[remedyKind]func(batch) []Step{
+	remedyGiven:           givenSteps,
 	remedyNone:            func(batch) []Step { return []Step{{Text: "Nothing needs doing."}} },
 	remedyReconcile:       reconcileSteps,
 	remedyRefresh:         func(b batch) []Step { return []Step{b.refresh()} },
@@ -88,6 +91,14 @@ var playbooks = map[remedyKind]func(batch) []Step{
 			{Text: "Let azdrift read Microsoft.Storage/storageAccounts/accountMigrations/read, which the Reader role includes."},
 		}
 	},
+}
+
+func givenSteps(b batch) []Step {
+	steps := make([]Step, len(b[0].Steps))
+	for i, text := range b[0].Steps {
+		steps[i].Text = text
+	}
+	return steps
 }
 
 func reconcileSteps(b batch) []Step {

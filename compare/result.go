@@ -13,6 +13,9 @@ type Result struct {
 	Resources []Resource
 	// Problems say what could not be checked, each cause once.
 	Problems []Problem
+	// Mismatch means that the configuration seems to belong to another state, so
+	// that state stood in for it. Problems says so too.
+	Mismatch bool
 	// Seen is for the next pass, by [Key]. It covers what was found in Azure.
 	Seen map[string]Seen
 	// ManagedLocks are the ids of the management locks in this state. They

@@ -28,8 +28,9 @@ type Group struct {
 	Steps    []Step
 }
 
-// GroupFindings gathers the findings that [Judge] made and that are mended the
-// same way. Groups are in the order of their first findings.
+// GroupFindings gathers the findings that are mended the same way. Groups are in
+// the order of their first findings. A finding that was decoded, or made by
+// another package, stands alone with its own Steps.
 func GroupFindings(findings []Finding) []Group {
 	type groupKey struct {
 		severity Severity
@@ -42,6 +43,10 @@ func GroupFindings(findings []Finding) []Group {
 	index := map[groupKey]int{}
 	for i := range findings {
 		f := &findings[i]
+		if f.remedy.kind == remedyGiven {
+			groups = append(groups, Group{Findings: []*Finding{f}})
+			continue
+		}
 		key := groupKey{severity: f.Severity, source: f.Source, kind: f.remedy.kind, silenced: f.Silenced != nil}
 		if key.kind == remedyRecover {
 			key.typ = f.remedy.typ // Each type is restored its own way.

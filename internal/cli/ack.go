@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/azdrift/azdrift/internal/ledger"
+	"github.com/azdrift/azdrift/internal/plaintext"
+	"github.com/azdrift/azdrift/internal/settings"
+)
+
+var _ = register(func(a *app) *cobra.Command {
+	var period, reason, source string
+	cmd := &cobra.Command{
+		Use:   "ack ADDRESS --for DURATION --reason TEXT",
+		Short: "Silence a finding for a time",
+		Long: `Ack silences one open finding until the time is up or the finding gets worse. It
+stays in reports, but is not announced and does not count toward --fail-on. No
+lock changes. It works while the daemon runs, on the same ledger.`,
+		Example: `  azdrift ack azurerm_storage_account.logs --for 7d --reason "converting, see CHG-1234" -c azdrift.toml`,
+		Args:    arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			duration, err := settings.ParseDuration(period)
+			if err != nil || duration == 0 {
+				return usageError(cmd, errors.New(`--for needs a duration such as "12h" or "7d"`))
+			}
+			if reason = strings.TrimSpace(reason); reason == "" {
+				return usageError(cmd, errors.New("--reason is needed, for whoever reads the report"))
+			}
+			until := a.Now().Add(duration).UTC()
+			f, err := a.amendFinding(cmd.Context(), args[0], source, func(record *ledger.Record) error {
+				record.Acknowledge(reason, until)
+				return nil
+			})
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(a.Stdout, "Silenced %s until %s UTC, or until it gets worse.\n",
+				plaintext.Line(f.Address+" in "+f.Source), until.Format(time.DateTime))
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&period, "for", "", "`DURATION` of the silence, such as 12h or 7d")
+	cmd.Flags().StringVar(&reason, "reason", "", "`TEXT` that says why, shown in reports")
+	cmd.Flags().StringVar(&source, "source", "", "`NAME` of the source, if the address is in several")
+	return cmd
+})

@@ -1,0 +1,185 @@
+// Package cli holds the flags, wiring, hints and exit codes, one file per command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/azdrift/azdrift/azure"
+	"github.com/azdrift/azdrift/internal/pass"
+	"github.com/azdrift/azdrift/internal/report"
+	"github.com/azdrift/azdrift/internal/settings"
+	"github.com/azdrift/azdrift/notify"
+)
+
+// Host is the process that a command runs in.
+type Host struct {
+	Args    []string
+	Environ []string
+	Stdin   io.Reader
+	Stdout  io.Writer
+	Stderr  io.Writer
+	Now     func() time.Time
+	// Reloads starts to listen for requests to reload the settings. It may be nil.
+	Reloads func() <-chan os.Signal
+	// HTTPClient, if set, is used for Azure. The demo's trusts its simulator.
+	HTTPClient *http.Client
+}
+
+// exitCode is the error of a command that has already said all there is to say.
+type exitCode int
+
+const (
+	exitIncomplete exitCode = 1
+	exitFindings   exitCode = 2
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// hinted is an error with advice.
+type hinted struct {
+	error
+	hint string
+}
+
+func (h hinted) Hint() string  { return h.hint }
+func (h hinted) Unwrap() error { return h.error }
+
+// app is what the commands share.
+type app struct {
+	Host
+	configPath string
+	logLevel   choice
+	logFormat  choice
+}
+
+var commands []func(*app) *cobra.Command
+
+// register adds a command; each command's file calls it once.
+func register(build func(*app) *cobra.Command) int {
+	commands = append(commands, build)
+	return len(commands)
+}
+
+// Main runs the command that the arguments name, and returns the exit code.
+func Main(ctx context.Context, host Host) int {
+	a := &app{Host: host}
+	err := a.root().ExecuteContext(ctx)
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	if err != nil {
+		_ = report.WriteErrors(a.Stderr, []report.Error{pass.Describe("", err)})
+		return int(exitIncomplete)
+	}
+	return 0
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "azdrift",
+		Short: "Keep Terraform from destroying stateful Azure resources",
+		Long: `azdrift reads Terraform state and configuration, asks Azure what is live, and
+says what the next apply would do to the resources that hold your data.
+
+Exit codes: 0 everything was checked and nothing reaches --fail-on; 1 bad usage,
+or something could not be checked or done; 2 a finding reaches --fail-on.`,
+		Example: `  azdrift demo
+  azdrift scan infra/prod
+  terraform state pull | azdrift scan . --state -`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		Args:          knownCommand,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+
+		SuggestionsMinimumDistance: 2,
+	}
+	root.SetArgs(append([]string{}, a.Args...)) // With nil, cobra would read the process's own.
+	root.SetIn(a.Stdin)
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	root.SetFlagErrorFunc(usageError)
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.configPath, "config", "c", "", "settings `FILE` (default $AZDRIFT_CONFIG)")
+	a.logLevel.define(root, flags, "log-level", "info", "least `LEVEL` to log", "debug", "info", "warn", "error")
+	a.logFormat.define(root, flags, "log-format", "text", "`FORMAT` of the log", "text", "json")
+	for _, build := range commands {
+		root.AddCommand(build(a))
+	}
+	return root
+}
+
+func knownCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	err := fmt.Errorf("unknown command %q", args[0])
+	if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
+		return hinted{err, "did you mean " + similar[0] + "?"}
+	}
+	return usageError(cmd, err)
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return hinted{err, "see " + cmd.CommandPath() + " --help"}
+}
+
+// arguments checks their number, and shows the right form if it is wrong.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return usageError(cmd, errors.New("usage: "+cmd.UseLine()))
+		}
+		return nil
+	}
+}
+
+func (a *app) getenv(name string) string {
+	for _, variable := range slices.Backward(a.Environ) {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+func (a *app) logger() *slog.Logger {
+	var level slog.Level
+	_ = level.UnmarshalText([]byte(a.logLevel.value)) // The flag takes only names of levels.
+	options := &slog.HandlerOptions{Level: level}
+	if a.logFormat.value == "json" {
+		return slog.New(slog.NewJSONHandler(a.Stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(a.Stderr, options))
+}
+
+func (a *app) loadSettings() (*settings.Settings, error) {
+	path := a.configPath
+	if path == "" {
+		path = a.getenv("AZDRIFT_CONFIG")
+	}
+	if path == "" {
+		return settings.Default(), nil
+	}
+	return settings.Load(path, settings.Names{Clouds: azure.Clouds(), Credentials: azure.Credentials(), Notifiers: notify.Types()})
+}
+
+// connect prepares the Azure client, without calling Azure. onRequest may be nil.
+func (a *app) connect(s *settings.Settings, onRequest func(method string, status int)) (*azure.Client, error) {
+	return azure.New(azure.Options{
+		Cloud: s.Azure.Cloud, Credential: s.Azure.Credential, ResourceManager: s.Azure.ResourceManager,
+		Authority: s.Azure.Authority, Timeout: time.Duration(s.Azure.Timeout),
+		Getenv: a.getenv, HTTPClient: a.HTTPClient, Logger: a.logger(), OnRequest: onRequest,
+	})
+}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/report"
+)
+
+var _ = register(func(a *app) *cobra.Command {
+	var (
+		sources sourceFlags
+		format  choice
+	)
+	cmd := &cobra.Command{
+		Use:   "explain ADDRESS [DIR]",
+		Short: "Show one resource's values, where they are set, and the steps left",
+		Long: `Explain shows one resource's configured, stored and live values, where the code
+sets them, the provider rule that applies, and which reconciliation steps remain.
+
+ADDRESS is a Terraform address or an Azure resource id. Sources are chosen as for
+scan; with none, the current directory is used.`,
+		Example: `  azdrift explain azurerm_storage_account.data infra/prod
+  azdrift explain 'module.data.azurerm_storage_account.main["logs"]' -c azdrift.toml --source prod`,
+		Args: arguments(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			scanner, problems, err := a.scannerOrHere(cmd.Context(), &sources, optional(args[1:]))
+			if err != nil {
+				return err
+			}
+			found, errs := scanner.Explain(cmd.Context(), args[0])
+			problems = append(problems, errs...)
+			_ = report.WriteErrors(a.Stderr, problems)
+			x, err := only(args[0], found, func(x compare.Explanation) compare.Resource { return x.Resource })
+			if err != nil {
+				return err
+			}
+			if format.value == "json" {
+				err = report.WriteJSON(a.Stdout, x)
+			} else {
+				err = report.WriteExplanation(a.Stdout, x, a.textOptions())
+			}
+			if err == nil && len(problems) > 0 {
+				return exitIncomplete
+			}
+			return err
+		},
+	}
+	sources.define(cmd)
+	format.define(cmd, cmd.Flags(), "format", "text", "`FORMAT` of the answer", "text", "json")
+	return cmd
+})
+
+// only returns the one match for an address or id, and refuses to guess.
+func only[T any](name string, matches []T, resource func(T) compare.Resource) (T, error) {
+	var none T
+	switch len(matches) {
+	case 1:
+		return matches[0], nil
+	case 0:
+		return none, hinted{
+			fmt.Errorf("no watched resource has the address or id %s", name),
+			"azdrift scan --all lists them; quote an address with brackets for your shell",
+		}
+	}
+	places := make([]string, len(matches))
+	for i, match := range matches {
+		places[i] = resource(match).Address + " in " + resource(match).Source
+	}
+	return none, hinted{fmt.Errorf("%s is ambiguous: %s", name, strings.Join(places, "; ")), "choose one with --source"}
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/ledger"
+	"github.com/azdrift/azdrift/internal/settings"
+	"github.com/azdrift/azdrift/internal/wildcard"
+)
+
+// keeper finds the ledger's store, without touching it.
+func (a *app) keeper(s *settings.Settings) (*ledger.Keeper, error) {
+	location, err := s.Ledger.Location(a.getenv)
+	if err != nil {
+		return nil, err
+	}
+	return ledger.NewKeeper(ledger.Directory(location), a.Now), nil
+}
+
+// amendFinding changes the ledger's record of one open finding, named by its
+// address or id, and returns the finding. It works while the daemon runs.
+func (a *app) amendFinding(ctx context.Context, name, source string, amend func(*ledger.Record) error) (compare.Finding, error) {
+	var finding compare.Finding
+	s, err := a.loadSettings()
+	if err != nil {
+		return finding, err
+	}
+	keeper, err := a.keeper(s)
+	if err != nil {
+		return finding, err
+	}
+	// A new ledger would take the change without the daemon ever seeing it.
+	if err := keeper.Load(ctx); errors.Is(err, ledger.ErrMissing) {
+		return finding, hinted{err, "use the daemon's settings file (-c) and user, or set $STATE_DIRECTORY to its ledger"}
+	} else if err != nil {
+		return finding, err
+	}
+	var refusal error
+	err = keeper.Update(ctx, func(l *ledger.Ledger) {
+		var record *ledger.Record
+		if record, refusal = openRecord(l, name, source); refusal == nil {
+			finding = record.Open.Finding
+			refusal = amend(record)
+		}
+	})
+	return finding, cmp.Or(refusal, err)
+}
+
+func openRecord(l *ledger.Ledger, name, source string) (*ledger.Record, error) {
+	matches := slices.DeleteFunc(l.Open(), func(record *ledger.Record) bool {
+		f := &record.Open.Finding
+		inSource := source == "" || wildcard.MatchSource(source, f.Source)
+		return !inSource || f.Address != name && compare.Key(f.ID) != compare.Key(name)
+	})
+	if len(matches) == 0 {
+		return nil, hinted{
+			fmt.Errorf("the ledger has no open finding for %s", name),
+			"spell the address as the report does, and quote it for your shell",
+		}
+	}
+	return only(name, matches, func(record *ledger.Record) compare.Resource {
+		return compare.Resource{Address: record.Open.Finding.Address, Source: record.Open.Finding.Source}
+	})
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/azdrift/azdrift/internal/pass"
+	"github.com/azdrift/azdrift/internal/plaintext"
+	"github.com/azdrift/azdrift/internal/report"
+	"github.com/azdrift/azdrift/internal/settings"
+	"github.com/azdrift/azdrift/notify"
+)
+
+const sampleTimeout = 45 * time.Second
+
+var _ = register(func(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "notify", Short: "Work with the notifiers in the settings file", Args: knownCommand,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(&cobra.Command{
+		Use:   "test [NAME]",
+		Short: "Send a sample message to every notifier, or to one",
+		Example: `  azdrift notify test -c azdrift.toml
+  azdrift notify test teams -c azdrift.toml`,
+		Args: arguments(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.sendSamples(cmd.Context(), optional(args)) },
+	})
+	return cmd
+})
+
+func (a *app) sendSamples(ctx context.Context, name string) error {
+	s, err := a.loadSettings()
+	if err != nil {
+		return err
+	}
+	chosen := slices.DeleteFunc(s.Notify, func(n settings.Notify) bool { return name != "" && n.Name != name })
+	switch {
+	case len(chosen) == 0 && name != "":
+		return fmt.Errorf("no notifier is named %q", name)
+	case len(chosen) == 0:
+		return hinted{errors.New("there is no notifier"), "add a [[notify]] table to the settings file, and pass it with -c"}
+	}
+	var failed error
+	for _, n := range chosen {
+		if err := a.sendSample(ctx, s, n); err != nil {
+			_ = report.WriteErrors(a.Stderr, []report.Error{pass.Describe("notifier "+n.Name, err)})
+			failed = exitIncomplete
+			continue
+		}
+		_, _ = fmt.Fprintf(a.Stdout, "%s: accepted by the receiver. Check that it shows up.\n", plaintext.Line(n.Name))
+	}
+	return failed
+}
+
+func (a *app) sendSample(ctx context.Context, s *settings.Settings, n settings.Notify) error {
+	destination, err := a.destination(s, n)
+	if err != nil {
+		return err
+	}
+	if warning := destination.Warning(); warning != "" {
+		a.logger().Warn(warning, "notifier", n.Name)
+	}
+	ctx, cancel := context.WithTimeout(ctx, sampleTimeout)
+	defer cancel()
+	return destination.Send(ctx, notify.Sample(a.Now()))
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/report"
+)
+
+const (
+	failNever = "never"
+	// widestText keeps lines readable on a wide terminal.
+	widestText = 110
+	// progressDelay is how long a scan may take in silence.
+	progressDelay = 2 * time.Second
+)
+
+// outputFlags are those of every command that ends in a report.
+type outputFlags struct {
+	format, failOn choice
+}
+
+func (o *outputFlags) define(cmd *cobra.Command, failOn string) {
+	o.format.define(cmd, cmd.Flags(), "format", "text", "`FORMAT` of the report", report.Formats()...)
+	o.failOn.define(cmd, cmd.Flags(), "fail-on", failOn, "least `SEVERITY` that exits 2",
+		string(compare.Critical), string(compare.Warning), string(compare.Info), failNever)
+}
+
+// deliver prints a report and returns its exit code as an error.
+func (a *app) deliver(r *report.Report, flags *outputFlags) error {
+	options := a.textOptions()
+	// Errors go to stderr, and stay in the report unless that would show them twice.
+	options.OmitErrors = sameFile(a.Stdout, a.Stderr)
+	_ = report.WriteErrors(a.Stderr, r.Errors) // There is nowhere to report a failing stderr.
+	if err := r.Write(a.Stdout, flags.format.value, options); err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	switch {
+	case flags.failOn.value != failNever && r.Reaches(compare.Severity(flags.failOn.value)):
+		return exitFindings
+	case !r.Complete:
+		return exitIncomplete
+	}
+	return nil
+}
+
+func (a *app) textOptions() report.Options {
+	file, isFile := a.Stdout.(*os.File)
+	if !isFile || !term.IsTerminal(int(file.Fd())) {
+		return report.Options{}
+	}
+	width, _, _ := term.GetSize(int(file.Fd())) // Without a size, nothing wraps.
+	return report.Options{Color: a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb", Width: min(width, widestText)}
+}
+
+func sameFile(a, b io.Writer) bool {
+	stat := func(w io.Writer) os.FileInfo {
+		if file, isFile := w.(*os.File); isFile {
+			info, _ := file.Stat()
+			return info
+		}
+		return nil
+	}
+	first, second := stat(a), stat(b)
+	return first != nil && second != nil && os.SameFile(first, second)
+}
+
+// showProgress reports on a long scan until stop is called.
+func (a *app) showProgress(total int) (update func(done, total int), stop func()) {
+	var (
+		mutex    sync.Mutex
+		finished int
+		shown    sync.WaitGroup
+	)
+	stopped, started := make(chan struct{}), a.Now()
+	shown.Go(func() {
+		for wait := progressDelay; ; wait = min(2*wait, 15*time.Second) {
+			select {
+			case <-stopped:
+				return
+			case <-time.After(wait):
+			}
+			mutex.Lock()
+			_, _ = fmt.Fprintf(a.Stderr, "azdrift: scanning, %d of %d states done after %s\n", finished, total, a.Now().Sub(started).Round(time.Second))
+			mutex.Unlock()
+		}
+	})
+	update = func(done, of int) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		finished, total = done, of
+	}
+	return update, func() {
+		close(stopped)
+		shown.Wait()
+	}
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/azdrift/azdrift/internal/ledger"
+	"github.com/azdrift/azdrift/internal/plaintext"
+)
+
+var _ = register(func(a *app) *cobra.Command {
+	var source string
+	cmd := &cobra.Command{
+		Use:   "resolve ADDRESS",
+		Short: "Close a finding that azdrift cannot confirm by itself",
+		Long: `Resolve closes an unconfirmed finding: a replace that azdrift saw, and that a
+refresh has since hidden from state. Run it once terraform plan is clean.`,
+		Example: `  azdrift resolve azurerm_storage_account.data -c azdrift.toml --source prod`,
+		Args:    arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f, err := a.amendFinding(cmd.Context(), args[0], source, func(record *ledger.Record) error {
+				if !record.Resolvable() {
+					return hinted{
+						fmt.Errorf("the last pass saw the finding for %s itself, so it would come straight back", args[0]),
+						"follow its steps and wait for a pass, or silence it with azdrift ack",
+					}
+				}
+				record.Resolve(a.Now())
+				return nil
+			})
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(a.Stdout, "Resolved %s.\n", plaintext.Line(f.Address+" in "+f.Source))
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&source, "source", "", "`NAME` of the source, if the address is in several")
+	return cmd
+})

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/azdrift/azdrift/internal/ledger"
+	"github.com/azdrift/azdrift/internal/pass"
+	"github.com/azdrift/azdrift/internal/settings"
+	"github.com/azdrift/azdrift/notify"
+)
+
+// portals are where messages link to, by cloud. The default is the public one.
+var portals = map[string]string{"usgovernment": "https://portal.azure.us", "china": "https://portal.azure.cn"}
+
+// runner wires up whole passes over the sources in s. onRequest may be nil.
+func (a *app) runner(s *settings.Settings, onRequest func(method string, status int)) (*pass.Runner, error) {
+	client, err := a.connect(s, onRequest)
+	if err != nil {
+		return nil, err
+	}
+	keeper, err := a.keeper(s)
+	if err != nil {
+		return nil, err
+	}
+	runner := &pass.Runner{
+		Scanner: pass.Scanner{Settings: s, Azure: client, Memory: keeper, Stdin: a.Stdin, Environ: a.Environ, Logger: a.logger()},
+		Now:     a.Now,
+	}
+	if runner.Notifiers, err = a.notifiers(s); err != nil {
+		return nil, err
+	}
+	if runner.Heartbeat, err = a.heartbeat(s); err != nil {
+		return nil, fmt.Errorf("heartbeat: %w", err)
+	}
+	return runner, nil
+}
+
+func (a *app) notifiers(s *settings.Settings) ([]pass.Notifier, error) {
+	var notifiers []pass.Notifier
+	for _, n := range s.Notify {
+		destination, err := a.destination(s, n)
+		if err != nil {
+			return nil, fmt.Errorf("notifier %s: %w", n.Name, err)
+		}
+		if warning := destination.Warning(); warning != "" {
+			a.logger().Warn(warning, "notifier", n.Name)
+		}
+		route := ledger.Route{Name: n.Name, MinSeverity: n.MinSeverity, Sources: n.Sources, RemindAfter: time.Duration(*n.RemindAfter)}
+		notifiers = append(notifiers, pass.Notifier{Route: route, Notifier: destination})
+	}
+	return notifiers, nil
+}
+
+func (a *app) destination(s *settings.Settings, n settings.Notify) (*notify.Notifier, error) {
+	url, err := s.URL(n.Endpoint, a.getenv)
+	if err != nil {
+		return nil, err
+	}
+	key, err := s.Secret(n.SigningKeyEnv, n.SigningKeyFile, a.getenv)
+	if err != nil {
+		return nil, err
+	}
+	cloud := cmp.Or(s.Azure.Cloud, strings.ToLower(a.getenv("ARM_ENVIRONMENT")))
+	return notify.New(notify.Options{Type: n.Type, URL: url.Reveal(), SigningKey: key.Reveal(), PortalURL: portals[cloud]})
+}
+
+func (a *app) heartbeat(s *settings.Settings) (*notify.Heartbeat, error) {
+	if s.Heartbeat.IsZero() {
+		return nil, nil
+	}
+	url, err := s.URL(s.Heartbeat, a.getenv)
+	if err != nil {
+		return nil, err
+	}
+	return notify.NewHeartbeat(url.Reveal(), nil)
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/azdrift/azdrift/internal/settings"
+)
+
+// sourceFlags say what to look at, in place of the file's sources or on top of them.
+type sourceFlags struct {
+	states          []string
+	tfDir           string
+	vars            []settings.Var
+	workspace       string
+	providerVersion string
+	only            string
+}
+
+func (f *sourceFlags) define(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.states, "state", nil, "state `SRC` to read, raw or as terraform show -json; - is stdin (repeatable)")
+	flags.StringVar(&f.tfDir, "tf-dir", "", "`DIR` with the state's configuration")
+	// One list for both, since Terraform applies them in the order given.
+	flags.Func("var-file", "`FILE` of variables, as for Terraform (repeatable)", func(file string) error {
+		f.vars = append(f.vars, settings.Var{File: file})
+		return nil
+	})
+	flags.Func("var", "a variable as `NAME=VALUE`, as for Terraform (repeatable)", func(assignment string) error {
+		f.vars = append(f.vars, settings.Var{Assignment: assignment})
+		return nil
+	})
+	flags.StringVar(&f.workspace, "workspace", "", "Terraform workspace `NAME` (default: the selected one)")
+	flags.StringVar(&f.providerVersion, "provider-version", "", "azurerm `VERSION`, if there is no lock file")
+	flags.StringVar(&f.only, "source", "", "look only at the file's source of this `NAME`")
+	_ = cmd.MarkFlagDirname("tf-dir") // This fails only for a flag that doesn't exist.
+}
+
+var errNoSource = hinted{
+	errors.New("nothing to look at: give a Terraform directory, --state, or a settings file with a [[source]]"),
+	"try azdrift scan . in a Terraform directory, or azdrift demo",
+}
+
+// apply settles the sources in s. dir is the command's argument, if any.
+func (f *sourceFlags) apply(s *settings.Settings, dir string) error {
+	if dir != "" && f.tfDir != "" {
+		return errors.New("give the directory as an argument or as --tf-dir, not both")
+	}
+	if err := settings.CheckProviderVersion(f.providerVersion); err != nil {
+		return fmt.Errorf("--provider-version: %w", err)
+	}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return hinted{fmt.Errorf("%s: not a directory", dir), "a state file goes after --state"}
+	}
+	switch {
+	case dir != "" || len(f.states) > 0 || f.tfDir != "" && len(s.Sources) == 0:
+		s.Sources = f.ownSources(cmp.Or(dir, f.tfDir))
+	case len(s.Sources) == 0:
+		return errNoSource
+	}
+	if err := f.narrow(s); err != nil {
+		return err
+	}
+	if f.tfDir != "" && len(f.states) == 0 && len(s.Sources) > 1 {
+		return hinted{errors.New("--tf-dir fits one source, and the file has several"), "choose one with --source"}
+	}
+	for i := range s.Sources {
+		source := &s.Sources[i]
+		source.Vars, source.TFDir = f.vars, cmp.Or(f.tfDir, source.TFDir)
+		source.Workspace = cmp.Or(f.workspace, source.Workspace)
+		source.ProviderVersion = cmp.Or(f.providerVersion, source.ProviderVersion)
+	}
+	configured := slices.ContainsFunc(s.Sources, func(source settings.Source) bool { return source.TFDir != "" })
+	if !configured && (len(f.vars) > 0 || f.workspace != "") {
+		return errors.New("--var, --var-file and --workspace need a configuration: give its directory")
+	}
+	return nil
+}
+
+func (f *sourceFlags) ownSources(dir string) []settings.Source {
+	if len(f.states) == 0 {
+		return []settings.Source{{Name: filepath.ToSlash(filepath.Clean(dir)), TFDir: dir}}
+	}
+	var sources []settings.Source
+	for _, state := range f.states {
+		name := filepath.ToSlash(state)
+		if state == "-" {
+			name = "stdin"
+		}
+		if !slices.ContainsFunc(sources, func(s settings.Source) bool { return s.State == state }) {
+			sources = append(sources, settings.Source{Name: name, State: state, TFDir: dir})
+		}
+	}
+	return sources
+}
+
+func (f *sourceFlags) narrow(s *settings.Settings) error {
+	if f.only == "" {
+		return nil
+	}
+	var names []string
+	for _, source := range s.Sources {
+		if source.Name == f.only {
+			s.Sources = []settings.Source{source}
+			return nil
+		}
+		names = append(names, source.Name)
+	}
+	return hinted{fmt.Errorf("no source is named %q", f.only), "the sources are " + strings.Join(names, ", ")}
+}

@@ -1,0 +1,213 @@
+package ledger
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/wildcard"
+)
+
+// noticeMemory is how long a notice waits for a notifier that is down.
+const noticeMemory = 30 * 24 * time.Hour
+
+// Route is what one notifier wants to hear.
+type Route struct {
+	Name        string
+	MinSeverity compare.Severity
+	// Sources are patterns; none means every source.
+	Sources []string
+	// RemindAfter is zero for no reminders.
+	RemindAfter time.Duration
+}
+
+func (r Route) covers(source string) bool {
+	return source == "" || len(r.Sources) == 0 ||
+		slices.ContainsFunc(r.Sources, func(pattern string) bool { return wildcard.MatchSource(pattern, source) })
+}
+
+func (r Route) wants(severity compare.Severity) bool { return severity.Rank() >= r.MinSeverity.Rank() }
+
+func (r Route) awaits(n *Notice) bool {
+	return r.covers(n.Source) && r.wants(n.Severity) && !slices.Contains(n.ToldTo, r.Name)
+}
+
+// Reason is why a finding is due.
+type Reason string
+
+// The reasons.
+const (
+	IsNew      Reason = "new"
+	IsWorse    Reason = "worse"
+	IsReminder Reason = "reminder"
+	IsResolved Reason = "resolved"
+)
+
+// News is one finding that is due.
+type News struct {
+	Reason  Reason
+	Finding compare.Finding
+	Detail  string
+}
+
+// Due is what one notifier has yet to hear.
+type Due struct {
+	News []News
+	// Notices include those about sources that fail or have recovered, which
+	// have no number.
+	Notices      []Notice
+	OpenCritical int
+}
+
+// IsEmpty reports whether there is nothing to send.
+func (d Due) IsEmpty() bool { return len(d.News) == 0 && len(d.Notices) == 0 }
+
+const (
+	kindFailing   = "source-failing"
+	kindRecovered = "source-recovered"
+)
+
+// Due says what to send to a notifier. It changes nothing: only
+// [Ledger.Delivered] does, so that a failed send is due again.
+func (l *Ledger) Due(route Route, now time.Time) Due {
+	var due Due
+	for _, name := range slices.Sorted(maps.Keys(l.Sources)) {
+		source := l.Sources[name]
+		if !route.covers(name) || !source.AbsentSince.IsZero() {
+			continue
+		}
+		// Whatever its min_severity, a notifier's silence has to mean "checked".
+		switch told := slices.Contains(source.ToldFailing, route.Name); {
+		case source.Failure != "" && !told:
+			due.Notices = append(due.Notices, Notice{
+				Kind: kindFailing, Severity: compare.Warning, Source: name,
+				Text: "It cannot be checked in full, so silence about it is no all-clear: " + source.Failure,
+			})
+		case source.Failure == "" && told:
+			due.Notices = append(due.Notices, Notice{Kind: kindRecovered, Severity: compare.Info, Source: name, Text: "It can be checked again."})
+		}
+		for _, record := range source.Resources {
+			if news, isDue := record.due(route, now); isDue {
+				due.News = append(due.News, news)
+			}
+			if record.Open != nil && record.Open.Finding.Severity == compare.Critical {
+				due.OpenCritical++
+			}
+		}
+	}
+	for _, notice := range l.Notices {
+		if route.awaits(notice) {
+			due.Notices = append(due.Notices, *notice)
+		}
+	}
+	return due
+}
+
+func (r *Record) due(route Route, now time.Time) (News, bool) {
+	told, wasTold := r.Told[route.Name]
+	if r.Open == nil {
+		if r.Closed == nil || !wasTold {
+			return News{}, false
+		}
+		return News{IsResolved, r.Closed.Finding, r.Closed.Reason}, true
+	}
+	f := &r.Open.Finding
+	news := News{Finding: *f}
+	if r.Open.Carried {
+		news.Detail = r.Open.Staleness()
+	}
+	switch {
+	case !route.wants(f.Severity):
+		news.Reason, news.Detail = IsResolved, "It has dropped to "+string(f.Severity)+"."
+		return news, wasTold && !r.Open.Carried
+	case f.Silenced != nil || r.Silence(f, now) != nil:
+	case !wasTold:
+		news.Reason = IsNew
+	case gravityOf(f).worseThan(told.Was):
+		news.Reason = IsWorse
+	case f.Severity == compare.Critical && route.RemindAfter > 0 && now.Sub(told.At) >= route.RemindAfter:
+		news.Reason = IsReminder
+	}
+	return news, news.Reason != ""
+}
+
+// Delivered records that a notifier has had what was due.
+func (l *Ledger) Delivered(notifier string, due Due, now time.Time) {
+	delete(l.Held, notifier)
+	for i := range due.News {
+		news := &due.News[i]
+		switch record := l.Record(news.Finding.Source, news.Finding.ID); {
+		case record == nil:
+		case news.Reason == IsResolved:
+			delete(record.Told, notifier)
+		default:
+			if record.Told == nil {
+				record.Told = map[string]Told{}
+			}
+			record.Told[notifier] = Told{At: now, Was: gravityOf(&news.Finding)}
+			if record.Open == nil && record.Closed == nil {
+				record.Closed = &Closed{Finding: news.Finding, Reason: "It ended while it was being announced."}
+			}
+		}
+	}
+	numbers := map[int]bool{}
+	for _, notice := range due.Notices {
+		source := l.Sources[notice.Source]
+		switch {
+		case notice.Number != 0:
+			numbers[notice.Number] = true
+		case source == nil:
+		case notice.Kind == kindFailing:
+			source.ToldFailing = append(source.ToldFailing, notifier)
+		default:
+			source.ToldFailing = slices.DeleteFunc(source.ToldFailing, func(name string) bool { return name == notifier })
+		}
+	}
+	for _, notice := range l.Notices {
+		if numbers[notice.Number] {
+			notice.ToldTo = append(notice.ToldTo, notifier)
+		}
+	}
+}
+
+// Hold records that a notifier's receiver asked not to be called until a time.
+func (l *Ledger) Hold(notifier string, until time.Time) {
+	if l.Held == nil {
+		l.Held = map[string]time.Time{}
+	}
+	l.Held[notifier] = until
+}
+
+// Tidy drops what none of the routes still has to hear.
+func (l *Ledger) Tidy(routes []Route, now time.Time) {
+	l.Notices = slices.DeleteFunc(l.Notices, func(n *Notice) bool {
+		return now.Sub(n.At) > noticeMemory || !slices.ContainsFunc(routes, func(route Route) bool { return route.awaits(n) })
+	})
+	maps.DeleteFunc(l.Held, func(_ string, until time.Time) bool { return !now.Before(until) })
+	for name, source := range l.Sources {
+		if !source.AbsentSince.IsZero() {
+			continue
+		}
+		for key, record := range source.Resources {
+			if record.tidy(name, routes); record.Unmanaged && record.Closed == nil {
+				delete(source.Resources, key)
+			}
+		}
+	}
+}
+
+func (r *Record) tidy(source string, routes []Route) {
+	for notifier, told := range r.Told {
+		switch {
+		case !slices.ContainsFunc(routes, func(route Route) bool { return route.Name == notifier && route.covers(source) }):
+			delete(r.Told, notifier)
+		case r.Open != nil && r.Open.Finding.Severity.Rank() < told.Was.Severity.Rank():
+			// It has eased without a message, so a relapse is news again.
+			r.Told[notifier] = Told{At: told.At, Was: gravityOf(&r.Open.Finding)}
+		}
+	}
+	if len(r.Told) == 0 {
+		r.Closed, r.Told = nil, nil
+	}
+}

@@ -1,0 +1,178 @@
+package ledger
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/azdrift/azdrift/compare"
+)
+
+const (
+	// absenceGrace lets a source be missing from a few passes without a word.
+	absenceGrace = time.Hour
+	// absenceMemory is how long a missing source is remembered.
+	absenceMemory = 30 * 24 * time.Hour
+)
+
+// Observation is what one pass learned of one source.
+type Observation struct {
+	Source string
+	// Result is nil if the state was not read.
+	Result *compare.Result
+	// Failure says why some of it could not be checked.
+	Failure string
+	// Doubtful means that a milder verdict can't be trusted, as when the
+	// configuration did not load.
+	Doubtful bool
+	// Excluded means that the whole state was passed over on purpose.
+	Excluded bool
+	// ExcludedKeys are resources that were.
+	ExcludedKeys []string
+}
+
+// Observe takes in a pass that began at started.
+func (l *Ledger) Observe(observations []Observation, started, now time.Time) {
+	covered := map[string]bool{}
+	var unread []string
+	for _, o := range observations {
+		covered[o.Source] = true
+		source := l.Sources[o.Source]
+		if source == nil {
+			source = &Source{Resources: map[string]*Record{}}
+			l.Sources[o.Source] = source
+		}
+		source.Failure, source.AbsentSince, source.AbsenceTold = o.Failure, time.Time{}, false
+		switch {
+		case o.Excluded:
+			source.ToldFailing = nil
+			for _, record := range source.Resources {
+				record.drop()
+			}
+		case o.Result == nil:
+			unread = append(unread, o.Source+"/")
+			source.carry()
+		default:
+			l.observeResult(source, o, started, now)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.Sources)) {
+		switch {
+		case covered[name]:
+		case slices.ContainsFunc(unread, func(prefix string) bool { return strings.HasPrefix(name, prefix) }):
+			l.Sources[name].carry() // The states of a source that could not be listed.
+		default:
+			l.noteAbsence(name, now)
+		}
+	}
+}
+
+func (s *Source) carry() {
+	for _, record := range s.Resources {
+		if record.Open != nil {
+			record.Open.Carried = true
+		}
+	}
+}
+
+// drop lets go of a finding without calling it resolved.
+func (r *Record) drop() { r.Open, r.Ack, r.Closed, r.Told = nil, nil, nil, nil }
+
+func (l *Ledger) observeResult(source *Source, o Observation, started, now time.Time) {
+	findings := make(map[string]*compare.Finding, len(o.Result.Findings))
+	for i := range o.Result.Findings {
+		findings[compare.Key(o.Result.Findings[i].ID)] = &o.Result.Findings[i]
+	}
+	source.carry()
+	held := make(map[string]bool, len(o.Result.Resources))
+	nameless := false
+	for _, resource := range o.Result.Resources {
+		key := compare.Key(resource.ID)
+		nameless = nameless || key == ""
+		if key == "" || held[key] {
+			continue
+		}
+		held[key] = true
+		record := source.Resources[key]
+		if !resource.Checked || record != nil && record.ResolvedAt.After(started) {
+			continue // Someone who resolved it during the pass knows more than the pass.
+		}
+		if record == nil {
+			record = &Record{}
+			source.Resources[key] = record
+		}
+		if seen, found := o.Result.Seen[key]; found {
+			if resource.Replaced && record.Created != seen.Created {
+				l.announceReplacement(resource, seen.Created, now)
+			}
+			record.Values, record.Created, record.Expected = seen.Values, seen.Created, seen.Expected
+		}
+		record.observe(findings[key], resource, o.Doubtful, now)
+	}
+	for _, key := range o.ExcludedKeys {
+		if record := source.Resources[key]; record != nil {
+			held[key] = true
+			record.drop()
+		}
+	}
+	for key, record := range source.Resources {
+		// An instance without an id could be any of them.
+		if !held[key] && !nameless {
+			record.Unmanaged = true
+			record.close("It is no longer managed by this state, so azdrift has stopped watching it.")
+		}
+	}
+}
+
+func (r *Record) observe(f *compare.Finding, resource compare.Resource, doubtful bool, now time.Time) {
+	r.Unmanaged = false
+	switch {
+	case doubtful && r.Open != nil && (f == nil || f.Severity.Rank() < r.Open.Finding.Severity.Rank()):
+	case f == nil && resource.Replaced:
+		r.close("It was replaced, so nothing is pending any more. Its old data is gone.")
+	case f == nil:
+		r.close("The next apply leaves it alone.")
+	case r.Open == nil:
+		r.Open, r.Closed = &Open{Finding: *f, FirstSeen: now, LastSeen: now}, nil
+	default:
+		r.Open = &Open{Finding: *f, FirstSeen: r.Open.FirstSeen, LastSeen: now}
+	}
+	if r.Open != nil && r.Silence(&r.Open.Finding, now) == nil {
+		r.Ack = nil // Expired or outgrown, for good.
+	}
+}
+
+func (l *Ledger) announceReplacement(resource compare.Resource, created string, now time.Time) {
+	l.Announce(Notice{
+		Kind: "replaced", Severity: compare.Critical, Source: resource.Source, Address: resource.Address, ID: resource.ID,
+		Text: "It was deleted and created again, at " + created + ". The new one has the same id, and none of the old one's data.",
+	}, now)
+}
+
+// noteAbsence handles a source that the pass did not cover. Its findings are
+// not resolved: nobody looked.
+func (l *Ledger) noteAbsence(name string, now time.Time) {
+	source := l.Sources[name]
+	if source.AbsentSince.IsZero() {
+		source.AbsentSince = now
+	}
+	absent := now.Sub(source.AbsentSince)
+	if absent >= absenceGrace && !source.AbsenceTold && len(source.Resources) > 0 {
+		open := 0
+		for _, record := range source.Resources {
+			if record.Open != nil {
+				open++
+			}
+		}
+		source.AbsenceTold = true
+		l.Announce(Notice{
+			Kind: "source-dropped", Severity: compare.Warning, Source: name,
+			Text: fmt.Sprintf("This source is no longer watched. Findings that were still open: %d.", open),
+		}, now)
+	}
+	if absent >= absenceMemory {
+		delete(l.Sources, name)
+	}
+}

@@ -1,0 +1,99 @@
+package pass
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/azdrift/azdrift/azure"
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/report"
+)
+
+// Explain gives the account of each resource with this address or id, and the
+// errors that could hide one or weaken its account.
+func (s *Scanner) Explain(ctx context.Context, name string) ([]compare.Explanation, []report.Error) {
+	var (
+		mutex        sync.Mutex
+		explanations []compare.Explanation
+		errs         []report.Error
+	)
+	sources := s.each(ctx, func(input *compare.Source, c *checked, inventory *azure.Inventory) {
+		found := compare.Explain(*input, func(address, id string) bool { return address == name || compare.Key(id) == compare.Key(name) })
+		if len(found) == 0 && input.Config != nil {
+			found = s.explainNew(ctx, input, inventory, name)
+		}
+		for _, x := range found {
+			if !x.Resource.Checked {
+				c.errors = append(c.errors, report.Error{Source: c.Source, Message: x.Resource.Address + " is unchecked: " + x.Resource.Reason})
+			}
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		explanations = append(explanations, found...)
+	})
+	for _, c := range sources {
+		errs = append(errs, c.errors...)
+	}
+	slices.SortStableFunc(explanations, func(a, b compare.Explanation) int { return strings.Compare(a.Resource.Source, b.Resource.Source) })
+	return explanations, errs
+}
+
+// explainNew accounts for an instance that is configured but not in state.
+func (s *Scanner) explainNew(ctx context.Context, input *compare.Source, inventory *azure.Inventory, address string) []compare.Explanation {
+	refs, declared := compare.NewRefs(input.Config, s.subscriptions(input.State))[address]
+	if !declared {
+		return nil
+	}
+	x := compare.Explanation{Attributes: []compare.Attribute{}, Reconciliation: []compare.Stage{}}
+	x.Resource = compare.Resource{
+		Source: input.Name, Address: address, Checked: len(refs) > 0, Outcome: compare.Create, Basis: compare.BasisConfig,
+		Reason: "It is configured, but neither in state nor in Azure. The next apply creates it.",
+	}
+	if len(refs) == 0 {
+		x.Resource.Reason = "it is not in state, and its name, group or subscription ($ARM_SUBSCRIPTION_ID) is not known, so Azure was not asked"
+	}
+	lives := inventory.Read(ctx, refs)
+	for _, ref := range refs {
+		switch live := lives[compare.Key(ref.ID)]; live.Status {
+		case compare.Found:
+			x.Resource.Checked, x.Resource.ID, x.Resource.Type = true, ref.ID, ref.Type.Terraform()
+			x.Resource.Reason = "It is configured and exists in Azure, but is missing from state, so the next apply fails on its name. Adopt it:"
+			if x.Import = compare.ImportCommand(*input, address, ref.ID); x.Import == "" {
+				x.Resource.Reason = "State holds this resource under another address. Link the two with a moved block: azdrift scan prints it."
+			}
+			return []compare.Explanation{x}
+		case compare.Unchecked:
+			x.Resource.Checked, x.Resource.Reason = false, live.Problem
+		case compare.Gone:
+		}
+	}
+	return []compare.Explanation{x}
+}
+
+// subscriptions returns those that a state's provider may be pointed at.
+func (s *Scanner) subscriptions(instances []compare.Instance) []string {
+	found := map[string]bool{}
+	for i := range instances {
+		if subscription := subscriptionOf(instances[i].ID); subscription != "" {
+			found[subscription] = true
+		}
+	}
+	for _, variable := range s.Environ {
+		if subscription, is := strings.CutPrefix(variable, "ARM_SUBSCRIPTION_ID="); is && subscription != "" && len(found) == 0 {
+			found[subscription] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(found))
+}
+
+func subscriptionOf(id string) string {
+	rest, found := strings.CutPrefix(compare.Key(id), "/subscriptions/")
+	if !found {
+		return ""
+	}
+	subscription, _, _ := strings.Cut(rest, "/")
+	return subscription
+}

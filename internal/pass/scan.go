@@ -1,0 +1,131 @@
+// Package pass runs one pass: read, compare, remember, guard, notify. A scan
+// stops after comparing. A source that fails becomes an error in the result,
+// and the others go on.
+package pass
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/azdrift/azdrift/azure"
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/ledger"
+	"github.com/azdrift/azdrift/internal/report"
+	"github.com/azdrift/azdrift/internal/settings"
+)
+
+// sourcesAtOnce bounds the states held in memory. Most of a source's time goes
+// on waiting for Azure, so it is well above the number of cores.
+const sourcesAtOnce = 16
+
+// Scanner looks at the sources in its settings, and changes nothing anywhere.
+type Scanner struct {
+	Settings *settings.Settings
+	Azure    *azure.Client
+	// Memory may be nil.
+	Memory  *ledger.Keeper
+	Stdin   io.Reader
+	Environ []string
+	Logger  *slog.Logger
+	// Progress, if set, is told of each finished source, one call at a time.
+	Progress func(done, total int)
+}
+
+// checked is what came of one source.
+type checked struct {
+	ledger.Observation
+	errors []report.Error
+	notes  []string
+	// configured means that the source has a configuration, readable or not.
+	configured bool
+}
+
+// Scan is what came of every source.
+type Scan struct {
+	sources []*checked
+}
+
+// Scan checks every source.
+func (s *Scanner) Scan(ctx context.Context) *Scan {
+	return &Scan{sources: s.each(ctx, func(input *compare.Source, c *checked, _ *azure.Inventory) {
+		result := compare.Judge(*input)
+		c.Result = &result
+		c.Doubtful = c.Doubtful || result.Mismatch
+		for _, problem := range result.Problems {
+			c.errors = append(c.errors, report.Error{Source: c.Source, Message: problem.Message, Hint: problem.Hint})
+		}
+	})}
+}
+
+// judge draws conclusions from a source that has been gathered.
+type judge func(input *compare.Source, c *checked, inventory *azure.Inventory)
+
+func (s *Scanner) each(ctx context.Context, conclude judge) []*checked {
+	sources := s.Settings.Sources
+	inventory := s.Azure.NewInventory()
+	results := make([]*checked, len(sources))
+	var (
+		group    errgroup.Group
+		progress sync.Mutex
+		done     int
+	)
+	group.SetLimit(sourcesAtOnce)
+	for i := range sources {
+		group.Go(func() error {
+			results[i] = s.check(ctx, &sources[i], inventory, conclude)
+			progress.Lock()
+			defer progress.Unlock()
+			if done++; s.Progress != nil {
+				s.Progress(done, len(sources))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // Failures are in the results.
+	return results
+}
+
+func (s *Scanner) check(ctx context.Context, source *settings.Source, inventory *azure.Inventory, conclude judge) (c *checked) {
+	c = &checked{Observation: ledger.Observation{Source: source.Name}, configured: source.TFDir != ""}
+	defer func() {
+		if cause := recover(); cause != nil {
+			// Only its type: a panic's value could quote the state.
+			s.Logger.Error("panic while checking a source", "source", source.Name, "panic", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+			c.Result = nil
+			c.errors = append(c.errors, report.Error{Source: c.Source, Message: "a bug in azdrift stopped the check; the log has the details"})
+		}
+		if len(c.errors) > 0 {
+			c.Failure = c.errors[0].Message
+		}
+	}()
+	if input := s.gather(ctx, source, inventory, c); input != nil {
+		conclude(input, c, inventory)
+	}
+	return c
+}
+
+// gotThrough reports whether anything could be checked. Watching nothing is no
+// all-clear, so a scan of states without one watched resource gets through only
+// if nothing else failed.
+func (s *Scan) gotThrough() bool {
+	read, failed := false, false
+	for _, c := range s.sources {
+		failed = failed || len(c.errors) > 0
+		if c.Result == nil {
+			continue
+		}
+		read = true
+		for i := range c.Result.Resources {
+			if c.Result.Resources[i].Checked {
+				return true
+			}
+		}
+	}
+	return read && !failed
+}

@@ -1,0 +1,167 @@
+// Package report holds the result of a check and renders it, one file per format.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/azdrift/azdrift/compare"
+)
+
+// formatVersion changes its first number only if a field goes or changes meaning.
+const formatVersion = "1.0"
+
+// Report is the result of a check. Its JSON is a compatibility promise.
+type Report struct {
+	FormatVersion string `json:"format_version"`
+	// Complete means that there is no error: everything was checked.
+	Complete bool              `json:"complete"`
+	Summary  Summary           `json:"summary"`
+	Findings []compare.Finding `json:"findings"`
+	Errors   []Error           `json:"errors"`
+	Sources  []Source          `json:"sources"`
+	// Hints say how to get a surer verdict.
+	Hints []string `json:"hints"`
+	// Resources lists every watched instance, if that was asked for.
+	Resources []compare.Resource `json:"resources,omitzero"`
+}
+
+// Summary counts instances of watched types, and findings that aren't silenced.
+type Summary struct {
+	Checked   int `json:"checked"`
+	Unchecked int `json:"unchecked"`
+	Critical  int `json:"critical"`
+	Warning   int `json:"warning"`
+	Info      int `json:"info"`
+	Silenced  int `json:"silenced"`
+	// StateOnly is how many of the checked rest on state, wholly or in part.
+	StateOnly int `json:"state_only"`
+	// Excluded and ExcludedStates count what an exclude list dropped.
+	Excluded       int `json:"excluded"`
+	ExcludedStates int `json:"excluded_states"`
+}
+
+// Error is something that could not be checked or done.
+type Error struct {
+	Source  string `json:"source"`
+	Message string `json:"message"`
+	Hint    string `json:"hint,omitempty"`
+}
+
+// String returns the error in one line, without its hint.
+func (e Error) String() string {
+	if e.Source == "" || strings.HasPrefix(e.Message, e.Source+": ") {
+		return e.Message
+	}
+	return e.Source + ": " + e.Message
+}
+
+// Health says how much of a source was checked.
+type Health string
+
+// The states of health.
+const (
+	Healthy  Health = "ok"
+	Partial  Health = "incomplete"
+	Failed   Health = "failed"
+	Excluded Health = "excluded"
+)
+
+// Source is the account of one state.
+type Source struct {
+	Name      string `json:"name"`
+	Health    Health `json:"health"`
+	Checked   int    `json:"checked"`
+	Unchecked int    `json:"unchecked"`
+	StateOnly int    `json:"state_only"`
+	Excluded  int    `json:"excluded"`
+	// Notes give the reasons for exclusions, and other remarks.
+	Notes []string `json:"notes"`
+}
+
+// Finish puts the lists in order and works out the rest from them. It may be
+// called again after a change.
+func (r *Report) Finish() {
+	r.FormatVersion, r.Summary = formatVersion, Summary{}
+	r.Findings, r.Errors, r.Sources, r.Hints = orEmpty(r.Findings), orEmpty(r.Errors), orEmpty(r.Sources), orEmpty(r.Hints)
+	compare.SortFindings(r.Findings)
+	slices.SortStableFunc(r.Errors, func(a, b Error) int { return cmp.Compare(a.Source, b.Source) })
+	slices.SortStableFunc(r.Sources, func(a, b Source) int { return cmp.Compare(a.Name, b.Name) })
+	for i := range r.Findings {
+		r.Summary.count(&r.Findings[i])
+	}
+	for i := range r.Sources {
+		source := &r.Sources[i]
+		source.Notes = orEmpty(source.Notes)
+		r.Summary.Checked += source.Checked
+		r.Summary.Unchecked += source.Unchecked
+		r.Summary.StateOnly += source.StateOnly
+		r.Summary.Excluded += source.Excluded
+		if source.Health == Excluded {
+			r.Summary.ExcludedStates++
+		}
+	}
+	r.Complete = len(r.Errors) == 0 && r.Summary.Unchecked == 0
+}
+
+func (s *Summary) count(f *compare.Finding) {
+	switch {
+	case f.Silenced != nil:
+		s.Silenced++
+	case f.Severity == compare.Critical:
+		s.Critical++
+	case f.Severity == compare.Warning:
+		s.Warning++
+	default:
+		s.Info++
+	}
+}
+
+// Reaches reports whether a finding that isn't silenced is this severe or worse.
+func (r *Report) Reaches(severity compare.Severity) bool {
+	return slices.ContainsFunc(r.Findings, func(f compare.Finding) bool {
+		return f.Silenced == nil && f.Severity.Rank() >= severity.Rank()
+	})
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+// Options adjust a rendering.
+type Options struct {
+	Color bool
+	// Width is where text wraps; zero means nowhere.
+	Width int
+	// OmitErrors is for text that goes where the errors were already printed.
+	OmitErrors bool
+}
+
+type renderer func(w io.Writer, r *Report, options Options) error
+
+var renderers = map[string]renderer{}
+
+// register adds a format; each format's file calls it once.
+func register(name string, render renderer) renderer {
+	renderers[name] = render
+	return render
+}
+
+// Formats returns the names that [Report.Write] takes.
+func Formats() []string { return slices.Sorted(maps.Keys(renderers)) }
+
+// Write renders a finished report.
+func (r *Report) Write(w io.Writer, format string, options Options) error {
+	render, found := renderers[format]
+	if !found {
+		return fmt.Errorf("no format is named %q", format)
+	}
+	return render(w, r, options)
+}

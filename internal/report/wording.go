@@ -1,0 +1,175 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/azdrift/azdrift/compare"
+)
+
+// Phrases that every format for people shares. They return plain text, which
+// the format then escapes.
+
+// maxChildren bounds the children named under one finding. JSON has them all.
+const maxChildren = 10
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// verdict sums a report up in one sentence. It is never reassuring about a
+// report that is incomplete.
+func (r *Report) verdict() string {
+	s := r.Summary
+	var tallies []string
+	for _, tally := range []struct {
+		n    int
+		text string
+	}{
+		{s.Critical, fmt.Sprintf("%d critical", s.Critical)},
+		{s.Warning, count(s.Warning, "warning")},
+		{s.Info, fmt.Sprintf("%d info", s.Info)},
+		{s.Silenced, fmt.Sprintf("%d silenced", s.Silenced)},
+	} {
+		if tally.n > 0 {
+			tallies = append(tallies, tally.text)
+		}
+	}
+	checked, found := "Checked "+count(s.Checked, "resource"), strings.Join(tallies, ", ")
+	if r.Complete {
+		if s.Checked == 0 && found == "" {
+			return "Nothing to check: there is no resource of a watched type."
+		}
+		return checked + ": " + cmp.Or(found, "no findings") + "."
+	}
+	verdict := "INCOMPLETE: " + count(len(r.Errors), "error")
+	if s.Unchecked > 0 {
+		verdict += ", " + count(s.Unchecked, "resource") + " unchecked"
+	}
+	if found != "" {
+		checked += ": " + found
+	}
+	return verdict + ". " + checked + "."
+}
+
+// caveats say what a clean verdict leaves out.
+func (r *Report) caveats() []string {
+	var caveats []string
+	if s := r.Summary; s.StateOnly > 0 {
+		caveats = append(caveats, fmt.Sprintf("Judged on state alone, wholly or in part: %d of %d.", s.StateOnly, s.Checked))
+	}
+	caveats = append(caveats, r.Hints...)
+	for _, source := range r.Sources {
+		for _, note := range source.Notes {
+			caveats = append(caveats, source.Name+": "+note)
+		}
+	}
+	return caveats
+}
+
+// values are the three sides of a change, ready to show.
+type values struct{ Config, State, Live string }
+
+func valuesOf(c compare.Change) values {
+	v := values{Config: cmp.Or(c.Config, "(none)"), State: cmp.Or(c.State, "(none)"), Live: cmp.Or(c.Live, "(none)")}
+	if c.Basis == compare.BasisState {
+		v.Config = "unknown"
+	}
+	if c.Expected != "" {
+		v.Config += " (last wanted " + c.Expected + ")"
+	}
+	if c.ConvertingTo != "" {
+		v.Live += " (becoming " + c.ConvertingTo + ")"
+	}
+	return v
+}
+
+// remark says where a change's value is set, or why it is not known.
+func remark(c compare.Change) string {
+	var parts []string
+	if c.Ignored {
+		parts = append(parts, "in ignore_changes")
+	}
+	if c.Reason != "" {
+		parts = append(parts, c.Reason)
+	}
+	if c.Position.File != "" {
+		parts = append(parts, c.Position.String())
+	}
+	return strings.Join(parts, ", ")
+}
+
+// details are the lines that follow a finding's summary.
+func details(f *compare.Finding) []string {
+	var lines []string
+	if len(f.Children) > 0 {
+		var names []string
+		for _, child := range f.Children[:min(len(f.Children), maxChildren)] {
+			names = append(names, child.Address)
+		}
+		if more := len(f.Children) - len(names); more > 0 {
+			names = append(names, fmt.Sprintf("and %d more", more))
+		}
+		lines = append(lines, "Lost with it: "+strings.Join(names, ", "))
+	}
+	lines = append(lines, f.Notes...)
+	if lock := lockPhrases[f.Lock]; lock != "" {
+		lines = append(lines, lock)
+	}
+	if s := f.Silenced; s != nil {
+		until := ""
+		if !s.Until.IsZero() {
+			until = " until " + s.Until.UTC().Format(time.DateTime) + " UTC"
+		}
+		lines = append(lines, "Silenced by "+s.By+until+": "+s.Reason)
+	}
+	return lines
+}
+
+var lockPhrases = map[compare.LockStatus]string{
+	compare.LockNone:  "No lock protects it.",
+	compare.LockOurs:  "azdrift's CanNotDelete lock makes the delete fail.",
+	compare.LockOther: "Someone else's lock makes the delete fail.",
+}
+
+// headline is a finding's outcome and class.
+func headline(f *compare.Finding) string {
+	text := string(f.Outcome) + ", " + string(f.Class)
+	if f.Outcome == compare.None {
+		text = "no change, " + string(f.Class)
+	}
+	if f.Unconfirmed {
+		text += ", unconfirmed"
+	}
+	return text
+}
+
+func stepsTitle(group compare.Group) string {
+	if len(group.Findings) > 1 {
+		return fmt.Sprintf("What to do about these %d", len(group.Findings))
+	}
+	return "What to do"
+}
+
+// standing says how a resource came out, for the list of all resources.
+func standing(r compare.Resource) (status, why string) {
+	why = r.Reason
+	if r.Position.File != "" {
+		why += ", " + r.Position.String()
+	}
+	switch {
+	case !r.Checked:
+		return "unchecked", why
+	case why != "":
+		why = "by state: " + why
+	}
+	if r.Outcome == compare.None {
+		return "in step", why
+	}
+	return string(r.Outcome), why
+}

@@ -1,0 +1,106 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/robfig/cron/v3"
+)
+
+const (
+	defaultSchedule    = "*/15 * * * *"
+	defaultPassTimeout = 10 * time.Minute
+	shortestPeriod     = 5 * time.Second
+)
+
+// Ledger is the [ledger] table.
+type Ledger struct {
+	Path string `toml:"path"`
+}
+
+func (s *Settings) checkDaemon() error {
+	if _, err := ParseSchedule(s.Schedule); err != nil {
+		return fmt.Errorf("schedule: %w", err)
+	}
+	if s.PassTimeout < Duration(time.Second) {
+		return errors.New("pass_timeout must be at least 1s")
+	}
+	s.Listen = strings.TrimSpace(s.Listen)
+	if err := CheckListen(s.Listen); err != nil {
+		return fmt.Errorf("listen: %w", err)
+	}
+	return nil
+}
+
+// CheckListen accepts HOST:PORT, or nothing.
+func CheckListen(address string) error {
+	if address == "" {
+		return nil
+	}
+	_, port, err := net.SplitHostPort(address)
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	if err != nil {
+		return errors.New(`not an address such as "127.0.0.1:9464"`)
+	}
+	return nil
+}
+
+var zoneAlone = regexp.MustCompile(`^(CRON_)?TZ=\S*$`)
+
+// ParseSchedule reads five cron fields or a descriptor such as "@every 1m", and
+// refuses what the library would accept and then never run, or run too often.
+func ParseSchedule(spec string) (cron.Schedule, error) {
+	spec = strings.Join(strings.Fields(spec), " ")
+	if zoneAlone.MatchString(spec) { // The parser panics on this.
+		return nil, errors.New("a time zone must be followed by five cron fields")
+	}
+	schedule, err := cron.ParseStandard(spec)
+	if err != nil {
+		return nil, fmt.Errorf(`%w; write five cron fields, or "@every 5m"`, err)
+	}
+	if every, fixed := schedule.(cron.ConstantDelaySchedule); fixed && every.Delay < shortestPeriod {
+		return nil, fmt.Errorf("the period must be at least %s", shortestPeriod)
+	}
+	// The library looks five years ahead, which from here takes in a leap day.
+	if schedule.Next(time.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
+		return nil, errors.New("it never fires")
+	}
+	return schedule, nil
+}
+
+func (s *Settings) checkLedger() error {
+	s.Ledger.Path = strings.TrimSpace(s.Ledger.Path)
+	if strings.Contains(s.Ledger.Path, "://") {
+		return errors.New("ledger.path must be a directory")
+	}
+	s.Ledger.Path = s.resolve(s.Ledger.Path)
+	return nil
+}
+
+// Location returns where the ledger is: the path in the file, else systemd's
+// state directory, else the user's.
+func (l Ledger) Location(getenv func(string) string) (string, error) {
+	if l.Path != "" {
+		return l.Path, nil
+	}
+	if dirs := filepath.SplitList(getenv("STATE_DIRECTORY")); len(dirs) > 0 {
+		return dirs[0], nil
+	}
+	for _, variable := range []string{"XDG_STATE_HOME", "LOCALAPPDATA"} {
+		if dir := getenv(variable); dir != "" {
+			return filepath.Join(dir, "azdrift"), nil
+		}
+	}
+	if home := getenv("HOME"); home != "" {
+		return filepath.Join(home, ".local", "state", "azdrift"), nil
+	}
+	return "", errors.New("there is no place for the ledger: set [ledger] path, or $STATE_DIRECTORY")
+}

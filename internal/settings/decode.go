@@ -1,0 +1,115 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/BurntSushi/toml"
+	"github.com/agext/levenshtein"
+)
+
+// maxBrackets keeps the parser, which recurses, far from the end of its stack.
+const maxBrackets = 100
+
+var deepNesting = regexp.MustCompile(fmt.Sprintf(`([\[{][^\]}]*){%d}`, maxBrackets))
+
+func decode(text string, s *Settings) error {
+	if deepNesting.MatchString(text) {
+		return fmt.Errorf("nested deeper than the limit of %d levels", maxBrackets)
+	}
+	meta, err := toml.Decode(text, s)
+	if parseErr, ok := errors.AsType[toml.ParseError](err); ok {
+		return describeParseError(parseErr)
+	}
+	if err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	if unknown := meta.Undecoded(); len(unknown) > 0 {
+		return fmt.Errorf("unknown key %q; did you mean %q?", unknown[0].String(), nearestKey(unknown[0]))
+	}
+	return nil
+}
+
+func describeParseError(err toml.ParseError) error {
+	// The parser quotes what it stumbles on, and a URL may be a secret.
+	if strings.HasSuffix(strings.ToLower(err.LastKey), "url") {
+		return fmt.Errorf("line %d: not valid TOML at or after %s; a URL goes in quotes", err.Position.Line, err.LastKey)
+	}
+	if strings.Contains(err.Message, `\`) {
+		return fmt.Errorf("line %d: %s (a Windows path goes in single quotes)", err.Position.Line, err.Message)
+	}
+	return fmt.Errorf("line %d: %s", err.Position.Line, err.Message)
+}
+
+// nearestKey finds the likeliest meaning of a key that is misspelled or stands
+// in the wrong table.
+func nearestKey(unknown toml.Key) string {
+	keys := keysOf(reflect.TypeFor[Settings](), nil)
+	last := len(unknown) - 1
+	distance := func(key toml.Key) int {
+		d := 2 * levenshtein.Distance(strings.ToLower(unknown[last]), key[len(key)-1], nil)
+		if !slices.Equal(key[:len(key)-1], unknown[:last]) {
+			d += 3
+		}
+		return d
+	}
+	return slices.MinFunc(keys, func(a, b toml.Key) int { return distance(a) - distance(b) }).String()
+}
+
+func keysOf(t reflect.Type, parent toml.Key) []toml.Key {
+	if t.Kind() == reflect.Slice {
+		t = t.Elem()
+	}
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
+	var keys []toml.Key
+	for _, field := range reflect.VisibleFields(t) {
+		if name := field.Tag.Get("toml"); name != "" && name != "-" {
+			key := append(slices.Clone(parent), name)
+			keys = append(append(keys, key), keysOf(field.Type, key)...)
+		}
+	}
+	return keys
+}
+
+// choose tidies an enumerated value in place, and checks it. Empty passes.
+func choose[T ~string](key string, value *T, valid []string) error {
+	*value = T(strings.ToLower(strings.TrimSpace(string(*value))))
+	if *value == "" || slices.Contains(valid, string(*value)) {
+		return nil
+	}
+	// The value isn't repeated: a URL in the wrong key would be printed with it.
+	return fmt.Errorf("%s must be one of %s", key, strings.Join(valid, ", "))
+}
+
+// Duration is written as "90s", "24h" or "7d".
+type Duration time.Duration
+
+const maxDays = 3650
+
+// ParseDuration reads a Go duration, or a whole number of days.
+func ParseDuration(text string) (time.Duration, error) {
+	text = strings.ToLower(strings.TrimSpace(text))
+	if number, inDays := strings.CutSuffix(text, "d"); inDays {
+		if days, err := strconv.Atoi(number); err == nil && days >= 0 && days <= maxDays {
+			return time.Duration(days) * 24 * time.Hour, nil
+		}
+	} else if duration, err := time.ParseDuration(text); err == nil && duration >= 0 {
+		return duration, nil
+	}
+	return 0, errors.New(`not a duration such as "90s", "24h" or "7d"`)
+}
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (d *Duration) UnmarshalText(text []byte) error {
+	duration, err := ParseDuration(string(text))
+	*d = Duration(duration)
+	return err
+}

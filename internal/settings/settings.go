@@ -1,0 +1,108 @@
+// Package settings loads and checks azdrift's own TOML file.
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxFileSize = 4 << 20
+
+// Settings is the file, with defaults filled in and paths made to work from the
+// current directory.
+type Settings struct {
+	Schedule    string   `toml:"schedule"`
+	PassTimeout Duration `toml:"pass_timeout"`
+	Listen      string   `toml:"listen"`
+
+	Azure     Azure    `toml:"azure"`
+	Sources   []Source `toml:"source"`
+	Ledger    Ledger   `toml:"ledger"`
+	Notify    []Notify `toml:"notify"`
+	Heartbeat Endpoint `toml:"heartbeat"`
+	Ignore    []Ignore `toml:"ignore"`
+
+	// Path is the file that was loaded, if any.
+	Path string `toml:"-"`
+}
+
+// Names are the values that other packages accept.
+type Names struct {
+	Clouds, Credentials, Notifiers []string
+}
+
+// Default returns the settings that hold without a file.
+func Default() *Settings {
+	return &Settings{Schedule: defaultSchedule, PassTimeout: Duration(defaultPassTimeout)}
+}
+
+// Load reads and checks a file. An error is one line that starts with the path.
+func Load(path string, names Names) (*Settings, error) {
+	s := Default()
+	s.Path = path
+	text, err := readText(path)
+	if err == nil {
+		err = decode(text, s)
+	}
+	if err == nil {
+		err = s.check(names)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return s, nil
+}
+
+func readText(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", withoutPath(err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	if err != nil {
+		return "", withoutPath(err)
+	}
+	if len(text) > maxFileSize {
+		return "", fmt.Errorf("larger than the limit of %d MiB", maxFileSize>>20)
+	}
+	return string(text), nil
+}
+
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+func (s *Settings) check(names Names) error {
+	for _, check := range []func() error{
+		s.checkDaemon,
+		func() error { return s.Azure.check(names) },
+		s.checkSources,
+		s.checkLedger,
+		func() error { return s.checkNotify(names) },
+		s.checkIgnore,
+	} {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// resolve makes a relative path start at the file.
+func (s *Settings) resolve(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(s.Path), path)
+}
