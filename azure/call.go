@@ -84,6 +84,8 @@ func (l *lane) pause(d time.Duration) time.Duration {
 type session struct {
 	*Client
 	signingIn semaphore
+	// renewal lets a session sign in once more if ARM no longer takes its token.
+	renewal sync.Once
 
 	mu   sync.Mutex
 	halt error
@@ -154,7 +156,12 @@ func (a *attempts) run(ctx context.Context) ([]byte, error) {
 		}
 		failed := failureOf(err)
 		wait := cmp.Or(failed.retryAfter, a.backoff())
-		if !failed.transient() || a.op.once || a.tries >= maxTries || !a.canWait(ctx, wait) {
+		again := failed.transient() && !a.op.once
+		if failed.staleToken() && a.tries == 1 {
+			a.renewal.Do(func() { a.tokens.forget(ctx) })
+			again = true
+		}
+		if !again || a.tries >= maxTries || !a.canWait(ctx, wait) {
 			a.noteOutcome(a.op.subscription, failed)
 			return body, err
 		}

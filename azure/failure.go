@@ -51,6 +51,10 @@ func (f *failure) transient() bool {
 	return f.silent || f.status == http.StatusRequestTimeout || (f.status >= 500 && f.status != http.StatusNotImplemented)
 }
 
+func (f *failure) staleToken() bool {
+	return f.status == http.StatusUnauthorized && (f.code == "ExpiredAuthenticationToken" || f.code == "InvalidAuthenticationToken")
+}
+
 // gone leaves out every other 404: that of a subscription, or of a proxy, says
 // nothing about the resource.
 func (f *failure) gone() bool {

@@ -17,27 +17,16 @@ import (
 // use, and changes nothing in Azure.
 type Inventory struct {
 	session     *session
-	listings    lazyMap[listKey, shared[listing]]
-	singles     lazyMap[refKey, shared[compare.Live]]
+	listings    lazyMap[pathKey, shared[listing]]
+	singles     lazyMap[pathKey, shared[compare.Live]]
 	conversions lazyMap[string, shared[compare.Conversion]]
 	allowances  lazyMap[operation, allowance]
 }
 
-// listKey and refKey hold lower-cased paths. The type decides what is kept of a body.
-type (
-	listKey struct {
-		path string
-		kind *compare.Type
-	}
-	refKey listKey
-)
-
-// wanted is a resource to read, and then the result.
-type wanted struct {
-	compare.Ref
-	key  string
-	id   resourceID
-	live compare.Live
+// pathKey is the lower-cased path of a list or a resource, and what is kept of it.
+type pathKey struct {
+	path string
+	kind resourceType
 }
 
 // NewInventory starts a view. It makes no network call.
@@ -52,35 +41,42 @@ func (c *Client) NewInventory() *Inventory { return &Inventory{session: c.newSes
 func (i *Inventory) Read(ctx context.Context, refs []compare.Ref) map[string]compare.Live {
 	result := make(map[string]compare.Live, len(refs))
 	byKey := make(map[string]*wanted, len(refs))
-	byList := map[listKey][]*wanted{}
+	all := make([]*wanted, 0, len(refs))
 	for _, ref := range refs {
-		key := compare.Key(ref.ID)
-		id, err := parseRef(ref)
-		switch earlier := byKey[key]; {
+		switch w, err := want(ref); {
 		case err != nil:
-			result[key] = unchecked(err)
-		case earlier != nil:
-			earlier.AskConversion = earlier.AskConversion || ref.AskConversion
+			result[compare.Key(ref.ID)] = unchecked(err)
+		case byKey[w.key] != nil:
+			byKey[w.key].askConversion = byKey[w.key].askConversion || w.askConversion
 		default:
-			byKey[key] = &wanted{Ref: ref, key: key, id: id}
-			list := listKey{strings.ToLower(id.listPath()), ref.Type}
-			byList[list] = append(byList[list], byKey[key])
+			byKey[w.key] = w
+			all = append(all, w)
 		}
 	}
-	var lists sync.WaitGroup
-	for _, members := range byList {
-		lists.Go(func() { i.settle(ctx, members) })
-	}
-	lists.Wait()
-	for key, w := range byKey {
-		result[key] = w.live
+	i.settle(ctx, all)
+	for _, w := range all {
+		result[w.key] = w.live
 	}
 	return result
 }
 
-// settle fills in the results of resources that belong in one list.
-func (i *Inventory) settle(ctx context.Context, members []*wanted) {
-	all := i.listingOf(ctx, members[0].id, members[0].Type)
+// settle fills in the results, working on all lists at once.
+func (i *Inventory) settle(ctx context.Context, all []*wanted) {
+	byList := map[pathKey][]*wanted{}
+	for _, w := range all {
+		list := pathKey{strings.ToLower(w.id.listPath()), w.kind}
+		byList[list] = append(byList[list], w)
+	}
+	var lists sync.WaitGroup
+	for _, members := range byList {
+		lists.Go(func() { i.settleList(ctx, members) })
+	}
+	lists.Wait()
+}
+
+// settleList fills in the results of resources that belong in one list.
+func (i *Inventory) settleList(ctx context.Context, members []*wanted) {
+	all := i.listingOf(ctx, members[0].id, members[0].kind)
 	var followUps errgroup.Group
 	followUps.SetLimit(maxCallsPerLane)
 	for _, w := range members {
@@ -88,7 +84,7 @@ func (i *Inventory) settle(ctx context.Context, members []*wanted) {
 		switch {
 		case listed:
 			w.live = compare.Live{Status: compare.Found, Properties: found.values}
-			if !needsConversion(w.Ref, w.live) {
+			if !w.needsConversion() {
 				continue
 			}
 		case !all.worthSingleReads():
@@ -99,7 +95,7 @@ func (i *Inventory) settle(ctx context.Context, members []*wanted) {
 			if !listed {
 				w.live = i.single(ctx, w, all.err)
 			}
-			if needsConversion(w.Ref, w.live) {
+			if w.needsConversion() {
 				w.live.Conversion = i.conversion(ctx, w)
 			}
 			return nil
@@ -120,9 +116,9 @@ func (l listing) worthSingleReads() bool {
 }
 
 // listingOf returns the list that a resource belongs in, read as kind says.
-func (i *Inventory) listingOf(ctx context.Context, id resourceID, kind *compare.Type) listing {
+func (i *Inventory) listingOf(ctx context.Context, id resourceID, kind resourceType) listing {
 	path := id.listPath()
-	all, err := i.listings.at(listKey{strings.ToLower(path), kind}).get(ctx, func() listing {
+	all, err := i.listings.at(pathKey{strings.ToLower(path), kind}).get(ctx, func() listing {
 		return i.session.list(ctx, readOf(id.subscription, kind.ARM()), i.session.link(path, kind.APIVersion()), kind.ARMPaths())
 	})
 	if err != nil {
@@ -133,13 +129,13 @@ func (i *Inventory) listingOf(ctx context.Context, id resourceID, kind *compare.
 
 // single reads a resource that its list lacks. listErr is why, if the list failed.
 func (i *Inventory) single(ctx context.Context, w *wanted, listErr error) compare.Live {
-	live, err := i.singles.at(refKey{w.key, w.Type}).get(ctx, func() compare.Live {
-		op := readOf(w.id.subscription, w.Type.ARM())
+	live, err := i.singles.at(pathKey{w.key, w.kind}).get(ctx, func() compare.Live {
+		op := readOf(w.id.subscription, w.kind.ARM())
 		allowed := i.allowances.at(op)
 		if err := allowed.take(op, w.id.group, maxSingleReads, listErr); err != nil {
 			return unchecked(err)
 		}
-		live, err := i.session.read(ctx, w.id, w.Type)
+		live, err := i.session.read(ctx, w.id, w.kind)
 		allowed.note(w.id.group, err)
 		if live.Status == compare.Gone {
 			live.MovedTo = i.movedTo(ctx, w)
@@ -177,7 +173,7 @@ func (i *Inventory) movedTo(ctx context.Context, w *wanted) string {
 	top.steps = w.id.steps[:2]
 	suffix := strings.ToLower("/" + top.name())
 	var namesakes []resourceID
-	for key, found := range i.listingOf(ctx, top, w.Type).items {
+	for key, found := range i.listingOf(ctx, top, w.kind).items {
 		if !strings.HasSuffix(key, suffix) {
 			continue
 		}
@@ -190,5 +186,5 @@ func (i *Inventory) movedTo(ctx context.Context, w *wanted) string {
 	}
 	moved := namesakes[0]
 	moved.steps = slices.Concat(moved.steps, w.id.steps[2:])
-	return i.listingOf(ctx, moved, w.Type).items[compare.Key(moved.String())].id
+	return i.listingOf(ctx, moved, w.kind).items[compare.Key(moved.String())].id
 }

@@ -8,32 +8,51 @@ import (
 	"github.com/azdrift/azdrift/internal/jsonpath"
 )
 
+// resourceType is all that reading needs of a [compare.Type].
+type resourceType interface {
+	ARM() string
+	APIVersion() string
+	ARMPaths() []string
+	HintsConversion(compare.Values) bool
+}
+
+// wanted is a resource to read, and then the result.
+type wanted struct {
+	key           string
+	id            resourceID
+	kind          resourceType
+	askConversion bool
+	live          compare.Live
+}
+
+func want(ref compare.Ref) (*wanted, error) {
+	if ref.Type == nil {
+		return nil, errWrongType
+	}
+	id, err := parseIDOf(ref.ID, ref.Type.ARM())
+	return &wanted{key: compare.Key(ref.ID), id: id, kind: ref.Type, askConversion: ref.AskConversion}, err
+}
+
 // Get reads one resource afresh, with the status of its conversion if the ref
 // asks for that or the resource hints at one. It never fills in MovedTo.
 func (c *Client) Get(ctx context.Context, ref compare.Ref) compare.Live {
-	id, err := parseRef(ref)
+	w, err := want(ref)
 	if err != nil {
 		return unchecked(err)
 	}
 	s := c.newSession()
-	live, _ := s.read(ctx, id, ref.Type)
-	if needsConversion(ref, live) {
-		live.Conversion, _ = s.conversion(ctx, id)
+	// Both results carry their own failure.
+	w.live, _ = s.read(ctx, w.id, w.kind)
+	if w.needsConversion() {
+		w.live.Conversion, _ = s.conversion(ctx, w.id)
 	}
-	return live
-}
-
-func parseRef(ref compare.Ref) (resourceID, error) {
-	if ref.Type == nil {
-		return resourceID{}, errWrongType
-	}
-	return parseIDOf(ref.ID, ref.Type.ARM())
+	return w.live
 }
 
 func unchecked(err error) compare.Live { return compare.Live{Problem: err.Error()} }
 
 // read asks for one resource. The error is why the result is unchecked, if it is.
-func (s *session) read(ctx context.Context, id resourceID, t *compare.Type) (compare.Live, error) {
+func (s *session) read(ctx context.Context, id resourceID, t resourceType) (compare.Live, error) {
 	op := readOf(id.subscription, t.ARM())
 	var body []byte
 	var err error

@@ -40,9 +40,9 @@ func (s *session) getStorageAccount(ctx context.Context, op operation, id resour
 	})
 }
 
-func needsConversion(ref compare.Ref, live compare.Live) bool {
-	return live.Status == compare.Found && (ref.AskConversion || ref.Type.HintsConversion(live.Properties)) &&
-		strings.EqualFold(ref.Type.ARM(), storageAccountType)
+func (w *wanted) needsConversion() bool {
+	return w.live.Status == compare.Found && (w.askConversion || w.kind.HintsConversion(w.live.Properties)) &&
+		strings.EqualFold(w.kind.ARM(), storageAccountType)
 }
 
 func unknownConversion(err error) compare.Conversion {

@@ -33,6 +33,13 @@ func newTokenCache(source azcore.TokenCredential) *tokenCache {
 	return &tokenCache{source: source, turn: make(semaphore, 1), tokens: map[string]cachedToken{}}
 }
 
+func (c *tokenCache) forget(ctx context.Context) {
+	if c.turn.acquire(ctx) == nil {
+		defer c.turn.release()
+		clear(c.tokens)
+	}
+}
+
 // GetToken implements the SDK's TokenCredential.
 func (c *tokenCache) GetToken(ctx context.Context, request policy.TokenRequestOptions) (azcore.AccessToken, error) {
 	if err := c.turn.acquire(ctx); err != nil {
