@@ -58,6 +58,7 @@ func TestBadInput(t *testing.T) {
 		"wrong kind":         {rawState(`"CANARY"`), "wrong kind", ""},
 		"no mode":            {rawState(`{"type":"CANARY","name":"a"}`), "neither managed", ""},
 		"no type":            {rawState(`{"mode":"managed","name":"CANARY"}`), "no type", ""},
+		"control character":  {rawState(`{"mode":"managed","type":"a","name":"CANARY\u001b"}`), "control character", ""},
 		"two types":          {rawState(`{"type":"a","type":"CANARY"}`), "repeated", ""},
 		"no instances":       {rawState(`{"mode":"managed","type":"azurerm_storage_account","name":"a"}`), "no list of instances", ""},
 		"bad index":          {accounts(`{"index_key":-1}`), "whole number", ""},

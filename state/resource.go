@@ -3,6 +3,7 @@ package state
 import (
 	"math"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/hashicorp/hcl/v2"
@@ -43,6 +44,8 @@ func (h *header) managed() (bool, error) {
 	switch {
 	case h.kind == "" || h.name == "":
 		return false, damage("a resource has no type or no name")
+	case strings.ContainsFunc(h.kind, unicode.IsControl) || strings.ContainsFunc(h.name, unicode.IsControl):
+		return false, damage("a resource's type or name holds a control character")
 	case h.mode == "managed":
 		return true, nil
 	case h.mode == "data" || h.mode == "ephemeral":
