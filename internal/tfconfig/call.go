@@ -102,7 +102,13 @@ func (e *evaluator) can(expr hclsyntax.Expression, s *scope) value {
 	return known(cty.True).tainted(v.taint.firm())
 }
 
+// fails records the call's failure, which is certain only if the types are.
 func (c call) fails() value {
+	for _, arg := range c.args {
+		if arg.deepTaint().loose {
+			return c.result(typeInDoubt(arg))
+		}
+	}
 	return c.fail(c.name+"() fails on its arguments", c.args...)
 }
 

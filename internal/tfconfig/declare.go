@@ -153,6 +153,7 @@ func (e *evaluator) declareNew(config *compare.Config, m *moduleInstance, held m
 		}
 		for _, r := range e.printableInstances(m, d) {
 			if name := m.prefix + d.name + r.suffix; !held[name] && e.err == nil {
+				e.work += workPerNew
 				declaration := compare.Declaration{Address: name, Type: d.label, Presence: compare.Declared, Position: position(d.at)}
 				e.describe(&declaration, r)
 				config.New = append(config.New, declaration)

@@ -31,7 +31,7 @@ func (e *evaluator) fail(reason string, operands ...value) value {
 
 func (e *evaluator) doubt(v value) {
 	if e.trouble.doubt == nil {
-		e.trouble.doubt = &v
+		e.trouble.doubt = new(v)
 	}
 }
 
@@ -58,7 +58,7 @@ func (e *evaluator) eval(expr hclsyntax.Expression, s *scope) value {
 	e.depth++
 	v := e.dispatch(expr, s)
 	e.depth--
-	if v.kind == unknownKind && e.trouble.doubt == nil {
+	if v.kind == unknownKind {
 		e.doubt(v)
 	}
 	return v
@@ -127,7 +127,9 @@ func (e *evaluator) scalar(expr hclsyntax.Expression, s *scope, want cty.Type) v
 func (e *evaluator) asScalar(v value, want cty.Type, at hcl.Range) value {
 	switch {
 	case v.kind != knownKind:
-		return v.blame()
+		gap := v.blame()
+		e.doubt(gap)
+		return gap
 	case v.isNull():
 		return e.fail("a value is null where a "+want.FriendlyName()+" is needed", v)
 	case v.exact.Type() != want:
@@ -259,10 +261,10 @@ func (e *evaluator) index(collection, key value, at hcl.Range) value {
 
 // keyed is member for a key that was computed, which no reason or hop may quote.
 func (v value) keyed(key value) (value, bool) {
-	if v.kind == openKind && key.taint.sensitive {
+	element, found := v.member(key.exact.AsString())
+	if v.kind == openKind && (element.kind == unknownKind || key.taint.sensitive) {
 		return v.blame(), true
 	}
-	element, found := v.member(key.exact.AsString())
 	return element.tainted(key.taint), found
 }
 

@@ -162,6 +162,7 @@ func (c call) coalesce() value {
 	var types []cty.Type
 	for _, arg := range c.args {
 		decided.sensitive = decided.sensitive || arg.deepTaint().sensitive
+		decided.loose = decided.loose || arg.deepTaint().loose
 		if arg.kind == knownKind {
 			types = append(types, arg.exact.Type())
 			c.spend(unificationWork(arg.exact.Type())+len(c.args)/32, c.at)
@@ -178,7 +179,15 @@ func (c call) coalesce() value {
 	}
 	v := c.args[i].tainted(decided)
 	if len(types) < len(c.args) {
-		return v.tainted(taint{loose: !v.isString()})
+		if v.kind == unknownKind {
+			return v
+		}
+		for _, other := range c.args {
+			if other.kind != knownKind || other.isSet() {
+				v = c.unifyBlindly(v, other)
+			}
+		}
+		return v
 	}
 	common, _ := convert.UnifyUnsafe(types)
 	if common == cty.NilType {

@@ -23,6 +23,7 @@ const (
 	// A unit of work is about one expression or one element visited.
 	baseWork        = 5_000_000
 	workPerInstance = 1000
+	workPerNew      = 100 // for an instance that is not in the state
 	workPerPoll     = 4096
 )
 

@@ -1,6 +1,9 @@
 package tfconfig
 
 import (
+	"bytes"
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
@@ -13,11 +16,25 @@ var closers = map[hclsyntax.TokenType]hclsyntax.TokenType{
 	hclsyntax.TokenTemplateControl: hclsyntax.TokenTemplateSeqEnd,
 }
 
-// checkNesting refuses source that would take the recursive parser too deep: a
-// stack overflow cannot be recovered from.
+var operators = []hclsyntax.TokenType{
+	hclsyntax.TokenBang, hclsyntax.TokenQuestion, hclsyntax.TokenAnd, hclsyntax.TokenOr,
+	hclsyntax.TokenPlus, hclsyntax.TokenMinus, hclsyntax.TokenStar, hclsyntax.TokenSlash, hclsyntax.TokenPercent,
+	hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual, hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq,
+	hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq,
+}
+
+// checkNesting refuses source whose syntax tree would be too deep to parse or
+// walk: a stack overflow cannot be recovered from.
 func checkNesting(text []byte, path string, start hcl.Pos, lex lexer) error {
 	if !mayNestTooDeep(text) {
 		return nil
+	}
+	// Tokens take a hundred times the room of their text, so try the start first.
+	const sample = 256 << 10
+	if len(text) > 4*sample {
+		if err := checkNesting(text[:sample], path, start, lex); err != nil {
+			return err
+		}
 	}
 	type level struct {
 		closer hclsyntax.TokenType
@@ -28,28 +45,22 @@ func checkNesting(text []byte, path string, start hcl.Pos, lex lexer) error {
 	depth, directives := 0, 0
 	for i, token := range tokens {
 		top := levels[len(levels)-1]
-		switch token.Type {
-		case top.closer:
+		switch closer, opens := closers[token.Type]; {
+		case opens:
+			depth++
+			levels = append(levels, level{closer, depth})
+		case token.Type == top.closer && len(levels) > 1:
 			levels, depth = levels[:len(levels)-1], top.floor-1
-		case hclsyntax.TokenComma, hclsyntax.TokenEqual:
-			depth = top.floor
-		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion:
-			depth++
-		case hclsyntax.TokenStar:
-			// A splat nests all that follows it, past its own bracket.
-			depth++
-			if len(levels) > 1 && tokens[i-1].Type == hclsyntax.TokenOBrack {
-				levels[len(levels)-1].floor++
-			}
-		case hclsyntax.TokenIdent:
-			if top.closer == hclsyntax.TokenTemplateSeqEnd {
-				directives = max(0, directives+directiveStep(tokens[:i], string(token.Bytes)))
-			}
-		default:
-			if closer, opens := closers[token.Type]; opens {
+			// Like an operator, an index or a splat adds a level to its expression.
+			if token.Type == hclsyntax.TokenCBrack {
 				depth++
-				levels = append(levels, level{closer, depth})
 			}
+		case token.Type == hclsyntax.TokenComma || token.Type == hclsyntax.TokenEqual:
+			depth = top.floor
+		case slices.Contains(operators, token.Type):
+			depth++
+		case token.Type == hclsyntax.TokenIdent && top.closer == hclsyntax.TokenTemplateSeqEnd:
+			directives = max(0, directives+directiveStep(tokens[:i], string(token.Bytes)))
 		}
 		if depth+directives > maxNesting {
 			return errorAt(token.Range, "nested more than %d levels deep", maxNesting)
@@ -77,10 +88,10 @@ func directiveStep(before hclsyntax.Tokens, word string) int {
 
 // mayNestTooDeep spares most files a second pass of the lexer.
 func mayNestTooDeep(text []byte) bool {
-	openers := 0
+	openers := bytes.Count(text, []byte("=="))
 	for _, c := range text {
 		switch c {
-		case '(', '[', '{', '!', '-', '?', '*':
+		case '(', '[', '{', '!', '-', '?', '*', '+', '/', '%', '&', '|', '<', '>':
 			openers++
 		}
 	}

@@ -21,15 +21,41 @@ func (e *evaluator) conditional(expr *hclsyntax.ConditionalExpr, s *scope) value
 	other, met := e.guarded(skipped, s)
 	v.taint.sensitive = v.taint.sensitive || other.taint.sensitive
 	switch {
-	case v.isString() || v.kind == unknownKind:
+	case v.kind == unknownKind || met.failure != nil && failsUntyped(skipped):
 		return v
 	case other.isNull() && other.exact.Type() == cty.DynamicPseudoType:
 		return v
 	case v.kind != knownKind || other.kind != knownKind || met.failure != nil:
-		return v.tainted(taint{loose: true})
+		return e.unifyBlindly(v, other)
 	}
-	v.taint.loose = v.taint.loose || other.deepTaint().loose
+	v.taint.loose = v.taint.loose || other.deepTaint().loose && !v.isString()
 	return e.unify(v, other, expr.SrcRange)
+}
+
+// unifyBlindly keeps what holds of v whichever type it comes to share with
+// other, when one of them is not wholly known.
+func (e *evaluator) unifyBlindly(v, other value) value {
+	gap := other.blame()
+	if other.kind == knownKind {
+		gap = typeInDoubt(v)
+	}
+	// The two may have no type in common.
+	e.doubt(gap)
+	// Between a list and a set, the keys and the order change.
+	mayChange := other.kind == unknownKind || other.isSet() || v.isSet()
+	if v.isListLike() && v.length() > 0 && mayChange {
+		return gap
+	}
+	return v.tainted(taint{loose: !v.isString()})
+}
+
+// failsUntyped says whether HCL gives an expression no type when it fails.
+func failsUntyped(expr hclsyntax.Expression) bool {
+	switch expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.FunctionCallExpr:
+		return true
+	}
+	return false
 }
 
 // unify converts v to the type that it shares with other.

@@ -78,12 +78,7 @@ func Evaluate(ctx context.Context, options Options, state []compare.Instance) (c
 }
 
 func evaluate(ctx context.Context, options Options, state []compare.Instance) (*compare.Config, error) {
-	e := &evaluator{
-		meter:   meter{ctx: ctx, work: baseWork + workPerInstance*len(state)},
-		options: options,
-		modules: map[string]*module{},
-		files:   map[string]*dataFile{},
-	}
+	e := newEvaluator(ctx, options, len(state))
 	if err := e.load(); err != nil {
 		return nil, err
 	}
@@ -108,6 +103,15 @@ type evaluator struct {
 	nodes     []*node // the root first
 	root      *moduleInstance
 	trouble   trouble
+}
+
+func newEvaluator(ctx context.Context, options Options, instances int) *evaluator {
+	return &evaluator{
+		meter:   meter{ctx: ctx, work: baseWork + workPerInstance*instances},
+		options: options,
+		modules: map[string]*module{},
+		files:   map[string]*dataFile{},
+	}
 }
 
 func (e *evaluator) load() error {

@@ -1,0 +1,3 @@
+sku: GRS
+zones: [1, 2]
+on: yes
