@@ -77,6 +77,8 @@ const (
 	BasisConfig Basis = "config"
 	// BasisState means that the configuration's value is not known.
 	BasisState Basis = "state"
+	// BasisPlan means that Terraform's own plan says so.
+	BasisPlan Basis = "plan"
 )
 
 // LockStatus says whether a management lock would stop a delete.
@@ -103,6 +105,10 @@ type Finding struct {
 	Outcome  Outcome  `json:"outcome"`
 	Class    Class    `json:"class"`
 	Basis    Basis    `json:"basis"`
+	// Rule names the audit rule that gave the finding, if one did.
+	Rule string `json:"rule,omitempty"`
+	// Position is the resource's block, or the line at fault, where that is known.
+	Position Position `json:"position,omitzero"`
 	// Summary says in a sentence or two what would happen.
 	Summary string   `json:"summary"`
 	Changes []Change `json:"changes"`
