@@ -79,8 +79,7 @@ func LocalState(options Options) (string, error) {
 
 // selectedWorkspace returns "" if nothing selects one.
 func selectedWorkspace(options Options) (string, error) {
-	fromEnvironment, _ := options.lookupEnv("TF_WORKSPACE")
-	name := cmp.Or(options.Workspace, fromEnvironment)
+	name := cmp.Or(options.Workspace, options.getenv("TF_WORKSPACE"))
 	if name == "" {
 		text, err := readText(filepath.Join(options.dataDir(), "environment"))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -138,6 +138,10 @@ func (c call) library() value {
 		if arg.kind != knownKind {
 			return arg.blame()
 		}
+		// Whether contains accepts a null depends on the version of Terraform.
+		if c.name == "contains" && c.args[1].isNull() {
+			return c.result(c.misused())
+		}
 		if typeSensitive[c.name] && arg.deepTaint().loose && !holdsOnlyText(arg.exact.Type()) {
 			return typeInDoubt(arg)
 		}

@@ -116,9 +116,11 @@ func (e *evaluator) probeFilter(expr *hclsyntax.ForExpr, s *scope) {
 	if expr.CondExpr == nil {
 		return
 	}
-	_, met := e.guarded(expr.CondExpr, s.bind(expr.KeyVar, value{}).bind(expr.ValVar, value{}))
+	keep, met := e.guarded(expr.CondExpr, s.bind(expr.KeyVar, value{}).bind(expr.ValVar, value{}))
 	if met.failure != nil {
 		e.doubt(*met.failure)
+	} else if keep.kind == knownKind {
+		e.asScalar(keep, cty.Bool, expr.SrcRange)
 	}
 }
 

@@ -113,7 +113,7 @@ func (e *evaluator) conformKnown(v value, want cty.Type, defaults *typeexpr.Defa
 	if !want.HasDynamicTypes() && v.parts == nil {
 		v.taint = v.taint.firm()
 	}
-	if v.extent = e.extentOf(v, at); e.err != nil {
+	if v.extent = e.extentOf(v, at); !e.fits(v.extent, at) {
 		return stopped, nil
 	}
 	return v, nil
@@ -152,7 +152,8 @@ func (e *evaluator) conformObject(v value, want cty.Type, defaults *typeexpr.Def
 func (e *evaluator) conformElements(v value, want cty.Type, defaults *typeexpr.Defaults, at hcl.Range) (value, error) {
 	items := v.items()
 	for i, item := range items {
-		elementType, key := cty.NilType, ""
+		var elementType cty.Type
+		var key string
 		if want.IsTupleType() {
 			elementType, key = want.TupleElementType(i), strconv.Itoa(i)
 		} else {

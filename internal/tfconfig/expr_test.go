@@ -93,6 +93,7 @@ func TestUnknownsAreHonestAndContained(t *testing.T) {
 		`length([for x in [1] : x if var.unset])`:         unset,
 		`join("", true ? ["b", "a"] : var.unset)`:         unset,
 		`try(true ? "a" : var.unset, "LRS")`:              unset,
+		`try(true && null, "LRS")`:                        "? a value is null where a bool is needed",
 		`try(local.broken, "LRS")`:                        "? the expression asks for an element or attribute that does not exist",
 		`try(local.mixed.broken, "LRS")`:                  "? the expression asks for an element or attribute that does not exist",
 		`try(nosuch("a"), "LRS")`:                         "? nosuch() is not a function that azdrift evaluates",

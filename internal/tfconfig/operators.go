@@ -102,7 +102,10 @@ func (e *evaluator) binary(expr *hclsyntax.BinaryOpExpr, s *scope) value {
 func (e *evaluator) logical(expr *hclsyntax.BinaryOpExpr, s *scope, decisive bool) value {
 	outer := e.trouble
 	e.trouble = trouble{}
-	left, right := e.scalar(expr.LHS, s, cty.Bool), e.scalar(expr.RHS, s, cty.Bool)
+	left, right := e.scalar(expr.LHS, s, cty.Bool), e.eval(expr.RHS, s)
+	// Some versions take a null on the right for false.
+	surelyFails := e.trouble.failure != nil
+	right = e.asScalar(right, cty.Bool, expr.SrcRange)
 	met := e.trouble
 	e.trouble = outer
 	for _, problem := range []*value{met.failure, met.doubt} {
@@ -118,7 +121,7 @@ func (e *evaluator) logical(expr *hclsyntax.BinaryOpExpr, s *scope, decisive boo
 		return right.tainted(secrecy)
 	case left.kind != knownKind:
 		return left
-	case right.kind != knownKind && met.failure != nil:
+	case right.kind != knownKind && surelyFails:
 		return e.fail(met.failure.reason, *met.failure, left)
 	}
 	return right.derivedFrom(left)

@@ -39,18 +39,18 @@ type VarArg struct {
 
 func (o Options) dir() string { return filepath.Clean(o.Dir) }
 
-func (o Options) lookupEnv(name string) (string, bool) {
+func (o Options) getenv(name string) string {
 	for _, pair := range slices.Backward(o.Environ) {
 		if key, text, found := strings.Cut(pair, "="); found && key == name {
-			return text, true
+			return text
 		}
 	}
-	return "", false
+	return ""
 }
 
 // dataDir is where terraform init keeps its files.
 func (o Options) dataDir() string {
-	if dir, _ := o.lookupEnv("TF_DATA_DIR"); dir != "" {
+	if dir := o.getenv("TF_DATA_DIR"); dir != "" {
 		return o.resolve(dir)
 	}
 	return o.resolve(".terraform")
