@@ -53,6 +53,7 @@ type estate struct {
 
 func newEstate(t *testing.T) *estate {
 	t.Helper()
+	must(t, noteSources())
 	azure, err := armsim.Start()
 	must(t, err)
 	t.Cleanup(azure.Close)

@@ -29,7 +29,7 @@ func sharedConfig() *config {
 }
 
 // deck deals its cards in random order, and every one before any comes again,
-// so that no seed leaves a variation out.
+// so that coverage is even under any seed.
 type deck[T any] struct{ cards, left []T }
 
 func (d *deck[T]) draw(random *rand.Rand) T {

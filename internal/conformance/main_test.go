@@ -7,9 +7,12 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
+	"sync"
 	"testing"
 )
 
@@ -60,5 +63,16 @@ func runWithTools(m *testing.M) error {
 	m.Run()
 	return nil
 }
+
+// noteSources lists the module's directories. go test cannot see that the binary
+// is built from them, and would otherwise repeat a cached pass after a change.
+var noteSources = sync.OnceValue(func() error {
+	return filepath.WalkDir(moduleRoot, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && path != moduleRoot && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
+		return err
+	})
+})
 
 func terraformBinary() string { return filepath.Join(prefix, "bin", "terraform") }
