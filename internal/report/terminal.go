@@ -68,3 +68,12 @@ func (t *terminal) code(indent, code string) {
 		t.line(indent, t.paint(cyan, strings.TrimSuffix(line, "\n")))
 	}
 }
+
+// WriteNarration prints a heading and a paragraph, to stand between reports.
+func WriteNarration(w io.Writer, heading, text string, options Options) error {
+	t := newTerminal(w, options)
+	t.line(t.paint(bold, "== "+heading+" =="))
+	t.prose("", plain, text)
+	t.line()
+	return t.out.Flush()
+}

@@ -1,0 +1,82 @@
+// Package demo stages a small estate on the ARM simulator, and tells a story on
+// it with the real commands.
+package demo
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+
+	"github.com/azdrift/azdrift/internal/armsim"
+)
+
+const settingsFile = "azdrift.toml"
+
+const settingsText = `schedule = "@every 5s"
+
+[azure]
+credential = "environment"
+resource_manager = %[1]q
+authority = %[1]q
+
+[[source]]
+name = "shop"
+tf_dir = %[2]q
+
+[ledger]
+path = "ledger"
+`
+
+// Demo is a simulated Azure, and a directory with the Terraform that manages it.
+type Demo struct {
+	azure *armsim.Server
+	dir   string
+
+	orders, logs, assets account
+}
+
+// Stage sets the estate up, with code, state and Azure in step.
+func Stage() (*Demo, error) {
+	dir, err := os.MkdirTemp("", "azdrift-demo-")
+	if err != nil {
+		return nil, fmt.Errorf("the demo needs a writable temporary directory: %w", err)
+	}
+	azure, err := armsim.Start()
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	d := &Demo{
+		azure: azure, dir: dir,
+		orders: account{"orders", "LRS", "LRS"}, logs: account{"logs", "LRS", "LRS"}, assets: account{"assets", "GRS", "GRS"},
+	}
+	for _, a := range d.accounts() {
+		azure.AddStorageAccount(armsim.SubscriptionID, group, a.azureName(), "Standard_"+a.state)
+	}
+	if err := errors.Join(d.writeTerraform(), d.write(settingsFile, fmt.Sprintf(settingsText, azure.URL(), terraformDir))); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+// Close removes everything that the demo made.
+func (d *Demo) Close() error {
+	d.azure.Close()
+	return os.RemoveAll(d.dir)
+}
+
+// Dir is the directory that the commands must run in.
+func (d *Demo) Dir() string { return d.dir }
+
+// Environ is the whole environment for the commands. It has none of the user's
+// credentials, so nothing can reach a real Azure.
+func (d *Demo) Environ() []string {
+	return []string{
+		"AZDRIFT_CONFIG=" + filepath.Join(".", settingsFile),
+		"ARM_TENANT_ID=" + armsim.TenantID, "ARM_CLIENT_ID=" + armsim.ClientID, "ARM_CLIENT_SECRET=" + armsim.ClientSecret,
+	}
+}
+
+// HTTPClient trusts the simulator, and nothing else.
+func (d *Demo) HTTPClient() *http.Client { return d.azure.Client() }
