@@ -38,7 +38,9 @@ func (c childType) parentKey(instance *Instance) string {
 	depth := 7 + 2*strings.Count(c.parent.arm, "/")
 	for _, id := range []string{instance.ID, instance.Values[c.parentID]} {
 		if segments := strings.Split(Key(id), "/"); !isURL(id) && len(segments) >= depth {
-			return strings.Join(segments[:depth], "/")
+			if parent := strings.Join(segments[:depth], "/"); TypeOf(parent) == c.parent {
+				return parent
+			}
 		}
 	}
 	name := instance.Values[c.parentName]
@@ -50,6 +52,15 @@ func (c childType) parentKey(instance *Instance) string {
 		return ""
 	}
 	return heldName(c.parent.terraform, name)
+}
+
+// childrenBelow lists child types, by their suffix, whose ids lie under their parent's.
+func childrenBelow(prefix string, suffixes ...string) []childType {
+	children := make([]childType, len(suffixes))
+	for i, suffix := range suffixes {
+		children[i].terraform = prefix + suffix
+	}
+	return children
 }
 
 func isURL(id string) bool { return strings.HasPrefix(Key(id), "http") }

@@ -63,7 +63,7 @@ func (s *subject) worstPlan(views []view, properties Values, ignore ignoring) (w
 }
 
 func (t *Type) plan(views []view, properties Values, r release, ignore ignoring) plan {
-	d := difference{allLive: Values{}, allWanted: Values{}, properties: properties}
+	d := difference{allLive: Values{}, allWanted: Values{}, properties: properties, written: map[string]bool{}}
 	var differing []*view
 	for i := range views {
 		w := &views[i]
@@ -71,7 +71,9 @@ func (t *Type) plan(views []view, properties Values, r release, ignore ignoring)
 			continue
 		}
 		d.allLive[w.row.name], d.allWanted[w.row.name] = w.live, w.live
-		if w.differs() && (!w.ignored || ignore == withoutIgnores) {
+		held := w.ignored && ignore == withIgnores
+		d.written[w.row.name] = held || w.setting.Known && !w.omitted
+		if w.differs() && !held {
 			d.allWanted[w.row.name] = w.wanted
 			differing = append(differing, w)
 		}
@@ -97,6 +99,9 @@ func (a *attribute) decide(d difference, r release) rule {
 	missing := a.omitted == required && (d.live == "" || d.wanted == "")
 	if missing || !a.recognises(d.live) || !a.recognises(d.wanted) {
 		return unrecognised
+	}
+	if a.sticky && d.live == "" && !d.written[a.name] {
+		return rule{outcome: None} // Azure's silence is no change.
 	}
 	for _, candidate := range a.rules {
 		if candidate.versions.holds(r) && (candidate.when == nil || candidate.when(d)) {

@@ -79,7 +79,7 @@ func (h hint) matches(instance *Instance) bool {
 		return instance.SchemaVersion == h.schemaVersion
 	}
 	_, present := instance.Values[h.key]
-	return present
+	return present != h.dropped && len(instance.Values) > 0
 }
 
 var versionInConstraint = regexp.MustCompile(`\d+(\.\d+){0,2}`)

@@ -16,6 +16,9 @@ type Type struct {
 	attributes []attribute
 	// checks fail a plan whether or not the attribute they name differs.
 	checks []check
+	// uncreatable says why the provider, from some release on, refuses to plan a
+	// new resource with these settings, or returns "".
+	uncreatable func(settings map[string]Setting, oldest release) string
 	// hints bound the version of the provider that last wrote a state.
 	hints    []hint
 	children []childType
@@ -75,6 +78,14 @@ type attribute struct {
 	// read turns ARM properties into the provider's spelling. Without it the
 	// value is the first path's.
 	read func(properties Values) string
+	// parts are the paths in state and configuration that join makes the value
+	// of, where it is not simply the one at name. See [withParts].
+	parts []string
+	join  func(parts Values) string
+	// sticky means that the provider keeps the state's value if Azure reports none.
+	sticky bool
+	// marksBlock means that the value is empty only if its block is absent.
+	marksBlock bool
 	// absent is the live value when Azure reports none.
 	absent   string
 	omitted  omission
@@ -124,12 +135,17 @@ type difference struct {
 	// allLive and allWanted hold every attribute of the resource.
 	allLive, allWanted Values
 	properties         Values
+	// written has the attributes that the provider is known to find in the
+	// configuration. Terraform writes in the live value of an ignored one.
+	written map[string]bool
 }
 
 // hint says that a state with a key, or else with a schema version, was written
 // by a provider of at least some version.
 type hint struct {
-	key           string
+	key string
+	// dropped turns the test around: the hint is that the key is missing.
+	dropped       bool
 	schemaVersion int
 	atLeast       release
 }
@@ -157,6 +173,18 @@ type conversionRules struct {
 	underWay func(properties Values) (target string, named bool)
 	// finished returns the properties as they will be at the target.
 	finished func(properties Values, target string) Values
+}
+
+// withParts has the readers keep the parts of a watched type's rows.
+func withParts(t *Type) *Type {
+	for _, schema := range []*Schema{StateSchema(t.terraform), ConfigSchema(t.terraform)} {
+		paths := slices.Clone(schema.Paths)
+		for i := range t.attributes {
+			paths = append(paths, t.attributes[i].parts...)
+		}
+		schema.Paths = sortedSet(paths)
+	}
+	return t
 }
 
 func (a *attribute) liveValue(properties Values) string {

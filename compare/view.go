@@ -34,16 +34,22 @@ func (s *subject) views(properties Values) []view {
 		row := &s.typ.attributes[i]
 		w := &views[i]
 		*w = view{row: row, live: row.liveValue(properties), state: s.stateValue(row)}
+		if row.sticky && w.live == "" {
+			w.live = w.state
+		}
 		s.findWanted(w)
 		top, _, _ := strings.Cut(row.name, ".")
 		w.sensitive = w.setting.Sensitive || slices.Contains(s.instance.Sensitive, top)
-		w.ignored = s.declaration.Lifecycle.ignores(row.name)
+		w.ignored = s.ignores(w)
 	}
 	return views
 }
 
 func (s *subject) stateValue(row *attribute) string {
 	value := s.instance.Values[row.name]
+	if row.join != nil {
+		value = row.join(s.instance.Values)
+	}
 	if value == "" && row.omitted == defaulted {
 		value = row.fallback
 	}
@@ -51,9 +57,12 @@ func (s *subject) stateValue(row *attribute) string {
 }
 
 func (s *subject) findWanted(w *view) {
-	setting, set := s.declaration.Settings[w.row.name]
+	setting, set := w.row.setting(s.declaration.Settings)
 	w.setting, w.basis = setting, BasisConfig
 	switch {
+	case set && setting.Known && setting.Value == "" && w.row.omitted == computed:
+		w.wanted, w.omitted = w.live, true
+		return
 	case set && setting.Known:
 		w.wanted = w.row.spell(setting.Value)
 		return
@@ -70,9 +79,49 @@ func (s *subject) findWanted(w *view) {
 		return
 	}
 	w.wanted, w.basis = w.state, BasisState
-	if w.state == "" && (w.row.omitted == computed || w.row.identity) {
+	// State holds a number that nobody set as zero.
+	if w.row.omitted == computed && oneOf(w.state, "", "0") || w.row.identity && w.state == "" {
 		w.wanted = w.live
 	}
+}
+
+// setting returns what the configuration says of a row. One that is made of
+// parts is known only if they all are.
+func (a *attribute) setting(settings map[string]Setting) (whole Setting, set bool) {
+	if a.join == nil {
+		whole, set = settings[a.name]
+		return whole, set
+	}
+	values := Values{}
+	for _, path := range a.parts {
+		part, found := settings[path]
+		switch {
+		case !found:
+			continue
+		case !part.Known:
+			return part, true
+		case !set:
+			whole.Trail = part.Trail
+		}
+		values[path], set = part.Value, true
+		whole.Sensitive, whole.Defaults = whole.Sensitive || part.Sensitive, slices.Concat(whole.Defaults, part.Defaults)
+	}
+	if set {
+		whole.Known, whole.Value = true, a.join(values)
+	}
+	return whole, set
+}
+
+func (s *subject) ignores(w *view) bool {
+	lifecycle := &s.declaration.Lifecycle
+	if w.row.marksBlock && (w.live == "" || w.wanted == "") {
+		// A path into a block has no effect unless both sides have the block.
+		block, _, _ := strings.Cut(w.row.name, ".")
+		return lifecycle.ignores(block)
+	}
+	return lifecycle.ignores(w.row.name) || slices.ContainsFunc(w.row.parts, func(part string) bool {
+		return s.instance.Values[part] != "" && lifecycle.ignores(part)
+	})
 }
 
 func (l *Lifecycle) ignores(path string) bool {
