@@ -3,50 +3,117 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
+
+	"github.com/azdrift/azdrift/internal/daemon"
+	"github.com/azdrift/azdrift/internal/pass"
+	"github.com/azdrift/azdrift/internal/settings"
 )
 
 // runFlags are those of the run command, and its argument.
 type runFlags struct {
-	sources sourceFlags
-	output  outputFlags
-	dir     string
-	once    bool
+	sources          sourceFlags
+	output           outputFlags
+	dir              string
+	once             bool
+	listen, schedule string
+	// given tells an empty flag from one that was left out.
+	given func(name string) bool
 }
 
 var _ = register(func(a *app) *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
-		Use:               "run [DIR]",
-		Short:             "Watch on a schedule, remember, and tell people once",
+		Use:   "run [DIR]",
+		Short: "Watch on a schedule, remember, and tell people once",
+		Long: `Run is the daemon. It makes a pass at start and then on schedule: it scans,
+remembers what it found in the ledger, and tells each notifier what is new.
+SIGHUP reloads the settings file, and SIGTERM stops it.
+
+With --once it makes one such pass, prints the report and exits, for a container
+job or a timer. The ledger must outlast the job, or each run warns anew.
+
+Sources are given as for scan.`,
+		Example: `  azdrift run -c azdrift.toml
+  azdrift run infra/prod --schedule '@every 5m' --listen 127.0.0.1:9464
+  azdrift run --once -c azdrift.toml --format json`,
 		Args:              arguments(0, 1),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			f.dir = optional(args)
-			if !f.once {
-				return errors.New("run needs --once")
+			f.dir, f.given = optional(args), cmd.Flags().Changed
+			if err := f.check(); err != nil {
+				return usageError(cmd, err)
 			}
-			return a.runOnce(cmd.Context(), &f)
+			if f.once {
+				return a.runOnce(cmd.Context(), &f)
+			}
+			return a.runDaemon(cmd.Context(), &f)
 		},
 	}
 	f.sources.define(cmd)
 	f.output.define(cmd, failNever)
-	cmd.Flags().BoolVar(&f.once, "once", false, "make one pass, print its report and exit")
+	flags := cmd.Flags()
+	flags.BoolVar(&f.once, "once", false, "make one pass, print its report and exit")
+	flags.StringVar(&f.listen, "listen", "", "`HOST:PORT` for the status page, health and metrics; empty for none")
+	flags.StringVar(&f.schedule, "schedule", "", "when to make a pass, as `SPEC`: five cron fields, or \"@every 5m\"")
 	return cmd
 })
 
-func (a *app) runOnce(ctx context.Context, f *runFlags) error {
+func (f *runFlags) check() error {
+	switch {
+	case f.once && (f.given("listen") || f.given("schedule")):
+		return errors.New("--listen and --schedule are for the daemon, not for --once")
+	case !f.once && (f.given("format") || f.given("fail-on")):
+		return errors.New("--format and --fail-on need --once: the daemon prints no report")
+	}
+	if err := settings.CheckListen(f.listen); err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	if _, err := settings.ParseSchedule(f.schedule); err != nil && f.given("schedule") {
+		return fmt.Errorf("--schedule: %w", err)
+	}
+	return nil
+}
+
+// loadRunner reads the settings file, and lays the flags over it.
+func (a *app) loadRunner(f *runFlags, onRequest func(method string, status int)) (*pass.Runner, error) {
 	s, err := a.loadSettings()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := f.sources.apply(s, f.dir); err != nil {
-		return err
+		return nil, err
 	}
-	runner, err := a.runner(s, nil)
+	if !f.once && slices.ContainsFunc(s.Sources, func(source settings.Source) bool { return source.State == "-" }) {
+		return nil, hinted{errors.New("the daemon reads each state again on every pass, so it cannot take one from stdin"), "give a path, or add --once"}
+	}
+	if f.given("listen") {
+		s.Listen = f.listen
+	}
+	if f.given("schedule") {
+		s.Schedule = f.schedule
+	}
+	return a.runner(s, onRequest)
+}
+
+func (a *app) runOnce(ctx context.Context, f *runFlags) error {
+	runner, err := a.loadRunner(f, nil)
 	if err != nil {
 		return err
 	}
-	return a.deliver(runner.Run(ctx).Report, &f.output)
+	return a.deliver(daemon.Once(ctx, runner).Report, &f.output)
+}
+
+func (a *app) runDaemon(ctx context.Context, f *runFlags) error {
+	options := daemon.Options{
+		Load:    func(onRequest func(string, int)) (*pass.Runner, error) { return a.loadRunner(f, onRequest) },
+		Systemd: a.getenv("NOTIFY_SOCKET") != "", Logger: a.logger(), Now: a.Now, Version: version(),
+	}
+	if a.Reloads != nil {
+		options.Reloads = a.Reloads()
+	}
+	return daemon.Run(ctx, options)
 }

@@ -1,0 +1,67 @@
+package daemon
+
+import (
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/report"
+)
+
+// gauges are read off the published status, so that one scrape never mixes two
+// passes.
+type gauges struct {
+	current func() *status
+	now     func() time.Time
+}
+
+// Describe sends nothing, which lets the set of gauges vary.
+func (gauges) Describe(chan<- *prometheus.Desc) {}
+
+// Collect implements [prometheus.Collector].
+func (g gauges) Collect(out chan<- prometheus.Metric) {
+	gauge := func(name, help string, value float64, labels prometheus.Labels) {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc(prefix+name, help, nil, labels), prometheus.GaugeValue, value)
+	}
+	s := g.current()
+	gauge("ready", "1 if a recent pass got through, as /readyz says.", oneIf(s.readiness(g.now()) == nil), nil)
+	gauge("last_reload_successful", "0 while the last reload was refused.", oneIf(s.reloadFailure == nil), nil)
+	gauge("last_success_timestamp_seconds", "When a pass last got through; 0 if none has.", seconds(s.lastSuccess), nil)
+	gauge("last_pass_timestamp_seconds", "When the last pass ended; 0 if none has.", seconds(s.last.Finished), nil)
+	r := s.report()
+	if r == nil {
+		return // Zero findings would read as an all-clear.
+	}
+	for severity, n := range map[compare.Severity]int{
+		compare.Critical: r.Summary.Critical, compare.Warning: r.Summary.Warning, compare.Info: r.Summary.Info,
+	} {
+		gauge("findings", "Open findings that are not silenced.", float64(n), prometheus.Labels{"severity": string(severity)})
+	}
+	failing := 0
+	for _, source := range r.Sources {
+		if source.Health == report.Failed || source.Health == report.Partial {
+			failing++
+		}
+	}
+	gauge("silenced_findings", "Open findings that an ack or an ignore rule covers.", float64(r.Summary.Silenced), nil)
+	gauge("checked_resources", "Resources that the last pass checked.", float64(r.Summary.Checked), nil)
+	gauge("unchecked_resources", "Resources in readable states that the last pass could not check.", float64(r.Summary.Unchecked), nil)
+	gauge("sources", "States that the last pass covered.", float64(len(r.Sources)), nil)
+	gauge("failing_sources", "States that the last pass could not check in full.", float64(failing), nil)
+	gauge("errors", "Errors in the last pass, those of the ledger and of notifiers included.", float64(len(r.Errors)), nil)
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+func seconds(t time.Time) float64 {
+	if t.IsZero() {
+		return 0
+	}
+	return float64(t.Unix())
+}

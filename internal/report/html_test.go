@@ -1,0 +1,134 @@
+package report
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/azdrift/azdrift/compare"
+)
+
+func renderPage(t *testing.T, p Page, want ...string) string {
+	t.Helper()
+	if p.Report != nil {
+		p.Report.Finish()
+	}
+	var out strings.Builder
+	if err := p.Write(&out); err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range want {
+		if !strings.Contains(out.String(), text) {
+			t.Errorf("the page lacks %q", text)
+		}
+	}
+	return out.String()
+}
+
+func TestPageIsGreenOnlyIfAllWasCheckedLately(t *testing.T) {
+	checked := []Source{{Checked: 1}}
+	found := func(f compare.Finding) *Report { return &Report{Sources: checked, Findings: []compare.Finding{f}} }
+	for name, c := range map[string]struct {
+		page Page
+		tone pageTone
+	}{
+		"clean":           {Page{Report: &Report{Sources: checked}}, toneGood},
+		"no pass yet":     {Page{Watch: &Watch{}}, toneQuiet},
+		"nothing watched": {Page{Report: &Report{}}, toneQuiet},
+		"stale":           {Page{Report: &Report{Sources: checked}, Watch: &Watch{Stale: true}}, toneWarning},
+		"stale critical":  {Page{Report: found(compare.Finding{Severity: compare.Critical}), Watch: &Watch{Stale: true}}, toneCritical},
+		"one unchecked":   {Page{Report: &Report{Sources: []Source{{Checked: 9, Unchecked: 1}}}}, toneWarning},
+		"all failed":      {Page{Report: &Report{Errors: []Error{{}}}}, toneCritical},
+		"state alone":     {Page{Report: &Report{Sources: []Source{{Checked: 1, StateOnly: 1}}}}, toneInfo},
+		"warning":         {Page{Report: found(compare.Finding{Severity: compare.Warning})}, toneWarning},
+		"silenced":        {Page{Report: found(compare.Finding{Severity: compare.Critical, Silenced: &compare.Silence{}})}, toneInfo},
+	} {
+		t.Run(name, func(t *testing.T) { renderPage(t, c.page, `class="verdict `+string(c.tone)+`"`) })
+	}
+}
+
+// reportSaying has text wherever a user chooses the words.
+func reportSaying(text string) *Report {
+	return &Report{
+		Findings: []compare.Finding{{
+			Source: text, Address: text, ID: text, Summary: text, Notes: []string{text}, Steps: []string{text},
+			Severity: compare.Critical, Lock: compare.LockOurs, Unconfirmed: true,
+			Changes:  []compare.Change{{Attribute: text, Config: text, State: text, Live: text, Reason: text}},
+			Children: []compare.Child{{Address: text}}, Silenced: &compare.Silence{By: "ack", Reason: text},
+		}},
+		Errors: []Error{{Message: text, Hint: text}}, Hints: []string{text},
+		Sources:   []Source{{Name: text, Health: Healthy, Notes: []string{text}}},
+		Resources: []compare.Resource{{Source: text, Address: text, Reason: text}},
+	}
+}
+
+func TestPageKeepsNamesAsText(t *testing.T) {
+	const name = "\"><script>\u202e"
+	page := renderPage(t, Page{Report: reportSaying(name), Watch: &Watch{Schedule: name, Warnings: []string{name}}},
+		`&#34;&gt;&lt;script&gt;\u202e`, "Lost with it", "Silenced by ack", "unconfirmed", "locked by azdrift", "All resources")
+	if strings.Contains(page, "<script") || strings.ContainsRune(page, '\u202e') {
+		t.Errorf("a name acts on the page:\n%s", page)
+	}
+}
+
+func TestPagePolicyAdmitsTheStyleAsWritten(t *testing.T) {
+	_, style, _ := strings.Cut(renderPage(t, Page{}), "<style>")
+	style, _, _ = strings.Cut(style, "</style>")
+	hash := sha256.Sum256([]byte(style))
+	if !strings.Contains(PagePolicy(), base64.StdEncoding.EncodeToString(hash[:])) {
+		t.Errorf("the policy %q would block the style", PagePolicy())
+	}
+}
+
+func TestPageMarksTheOddValueOut(t *testing.T) {
+	for want, c := range []compare.Change{
+		{Config: "LRS", State: "ZRS", Live: "ZRS"}, {Config: "ZRS", State: "LRS", Live: "ZRS"}, {Config: "LRS", State: "LRS", Live: "ZRS"},
+	} {
+		for i, cell := range pageRowOf(c).Cells {
+			if cell.Differs != (i == want) {
+				t.Errorf("%+v: cell %d is %+v", c, i, cell)
+			}
+		}
+	}
+}
+
+// hugeReport has 10,000 findings, the first half silenced, in 400 sources.
+func hugeReport() *Report {
+	r := &Report{}
+	for i := range 400 {
+		r.Sources = append(r.Sources, Source{Name: fmt.Sprintf("state%03d", i), Health: Healthy, Checked: 25})
+	}
+	r.Sources[399].Health = Failed
+	for i := range 10_000 {
+		f := reportSaying(fmt.Sprintf("account%05d", i)).Findings[0]
+		if i >= 5000 {
+			f.Silenced = nil
+		}
+		r.Findings = append(r.Findings, f)
+	}
+	r.Finish()
+	return r
+}
+
+func TestPageCapsAHugeReportAndSaysSo(t *testing.T) {
+	page := renderPage(t, Page{Report: hugeReport()}, "5000 critical findings", "And 4800 more", "And 4950 more", "account05000", "state398")
+	if len(page) > 1<<20 {
+		t.Errorf("the page has %d bytes", len(page))
+	}
+	if strings.Index(page, "state399") > strings.Index(page, "state000") {
+		t.Error("the source that failed is not first")
+	}
+}
+
+func BenchmarkPageOfAHugeReport(b *testing.B) {
+	page := Page{Report: hugeReport(), Time: time.Now()}
+	for b.Loop() {
+		if err := page.Write(io.Discard); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

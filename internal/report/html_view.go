@@ -1,0 +1,159 @@
+package report
+
+import (
+	"cmp"
+	"html/template"
+	"slices"
+	"time"
+
+	"github.com/azdrift/azdrift/compare"
+)
+
+// How much of each list a page shows at once, and how much it holds in all.
+const (
+	openErrors, maxPageErrors   = 3, 200
+	openSources, maxPageSources = 12, 1000
+	maxPageResources            = 2000
+)
+
+// pageTone is a class in the style sheet. The severities are tones too.
+type pageTone string
+
+const (
+	toneCritical pageTone = "critical"
+	toneWarning  pageTone = "warning"
+	toneInfo     pageTone = "info"
+	toneGood     pageTone = "good"
+	toneQuiet    pageTone = "quiet"
+)
+
+var (
+	healthTones  = map[Health]pageTone{Healthy: toneGood, Partial: toneWarning, Failed: toneCritical, Excluded: toneQuiet}
+	tonesByAlarm = []pageTone{toneCritical, toneWarning, toneInfo, toneQuiet, toneGood}
+)
+
+func (t pageTone) compare(other pageTone) int {
+	return cmp.Compare(slices.Index(tonesByAlarm, t), slices.Index(tonesByAlarm, other))
+}
+
+// excerpt is the start of a list. Open is in view, and Folded a click away.
+type excerpt[T any] struct {
+	Shown, Open, Folded []T
+	Omitted             int
+}
+
+func excerptOf[T any](list []T, open, most int) excerpt[T] {
+	shown := list[:min(len(list), most)]
+	open = min(len(shown), open)
+	return excerpt[T]{Shown: shown, Open: shown[:open], Folded: shown[open:], Omitted: len(list) - len(shown)}
+}
+
+// pageView is what the template is given.
+type pageView struct {
+	Page
+	Policy         string
+	Style          template.CSS
+	Tone           pageTone
+	Title, Verdict string
+	Counts         []pageCount
+	Caveats        []string
+	Errors         excerpt[Error]
+	Sections       []pageSection
+	Sources        excerpt[Source]
+	Resources      excerpt[pageResource]
+}
+
+type pageCount struct {
+	Label string
+	N     int
+	Tone  pageTone
+}
+
+type pageResource struct {
+	Address, Source, Status, Why string
+	Tone                         pageTone
+}
+
+func viewOf(p Page) *pageView {
+	v := &pageView{Page: p, Policy: PagePolicy(), Style: template.CSS(pageStyle())}
+	r := p.Report
+	if r == nil {
+		v.Tone, v.Title, v.Verdict = toneQuiet, "Nothing has been checked yet", "The first pass is still running, so this is no all-clear."
+		return v
+	}
+	v.Tone, v.Title = r.pageTitle()
+	v.Verdict = r.verdict()
+	if p.Watch != nil && p.Watch.Stale {
+		v.Title, v.Verdict = "Out of date: no pass for "+timeBetween(p.Time, p.Watch.Now), "A newer pass is overdue. The last one said: "+v.Verdict
+		v.Tone = slices.MinFunc([]pageTone{v.Tone, toneWarning}, pageTone.compare)
+	}
+	s := r.Summary
+	v.Counts = []pageCount{
+		{"critical", s.Critical, toneCritical}, {"warning", s.Warning, toneWarning}, {"info", s.Info, toneInfo},
+		{"silenced", s.Silenced, toneQuiet}, {"checked", s.Checked, toneQuiet}, {"unchecked", s.Unchecked, toneCritical},
+	}
+	for i := range v.Counts {
+		if v.Counts[i].N == 0 {
+			v.Counts[i].Tone = toneQuiet
+		}
+	}
+	// The notes on sources are in their table.
+	v.Caveats = (&Report{Summary: s, Hints: r.Hints}).caveats()
+	v.Errors = excerptOf(r.Errors, openErrors, maxPageErrors)
+	v.Sections = sectionsOf(r.Findings)
+	v.Sources = excerptOf(slices.SortedStableFunc(slices.Values(r.Sources), func(a, b Source) int {
+		return healthTones[a.Health].compare(healthTones[b.Health])
+	}), openSources, maxPageSources)
+	v.Resources = excerptOf(pageResources(r.Resources), 0, maxPageResources)
+	return v
+}
+
+// pageTitle is green only if something was checked, and nothing was missed.
+func (r *Report) pageTitle() (pageTone, string) {
+	switch s := r.Summary; {
+	case s.Critical > 0:
+		return toneCritical, "Data at risk: " + count(s.Critical, "critical finding")
+	case !r.Complete && s.Checked == 0:
+		return toneCritical, "Nothing could be checked"
+	case !r.Complete:
+		return toneWarning, "Not everything could be checked or done"
+	case s.Warning > 0:
+		return toneWarning, count(s.Warning, "warning") + " to read before the next apply"
+	case s.Silenced > 0:
+		return toneInfo, "Nothing pressing, apart from " + count(s.Silenced, "silenced finding")
+	case s.Checked == 0:
+		return toneQuiet, "Nothing to check"
+	case s.StateOnly > 0:
+		return toneInfo, "No danger seen, as far as state can tell"
+	}
+	return toneGood, "No danger found"
+}
+
+// pageResources puts those in step last, so that they are the ones left out.
+func pageResources(resources []compare.Resource) []pageResource {
+	rows := make([]pageResource, len(resources))
+	for i, r := range resources {
+		row := pageResource{Address: r.Address, Source: r.Source, Tone: toneWarning}
+		row.Status, row.Why = standing(r)
+		if r.Checked && r.Outcome == compare.None {
+			row.Tone = toneGood
+		}
+		rows[i] = row
+	}
+	slices.SortStableFunc(rows, func(a, b pageResource) int { return a.Tone.compare(b.Tone) })
+	return rows
+}
+
+// RefreshSeconds reloads the page when there is likely to be news, but seldom
+// enough to copy a command.
+func (v *pageView) RefreshSeconds() int {
+	const soon, atLeast, atMost = 3 * time.Second, 15 * time.Second, 5 * time.Minute
+	wait := min(max(v.Watch.Next.Sub(v.Watch.Now)+soon, atLeast), atMost)
+	switch {
+	case v.Report == nil:
+		wait = soon
+	case v.Watch.Running:
+		wait = atLeast
+	}
+	return int(wait.Seconds())
+}
