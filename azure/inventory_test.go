@@ -53,7 +53,7 @@ func TestMissingFromAListIsNotGone(t *testing.T) {
 		t.Errorf("a single read gave %+v, the list %+v", single, listed)
 	}
 	for path := range listed.Properties {
-		if !slices.Contains(ref.Type.ARMPaths(), path) {
+		if !slices.Contains(ref.Type.ARMPaths(), path) && path != compare.TagsKey {
 			t.Errorf("kept %s", path)
 		}
 	}

@@ -37,14 +37,16 @@ type listing struct {
 type bodyReader struct{ picker *jsonpath.Picker }
 
 func newBodyReader(paths []string) bodyReader {
-	return bodyReader{jsonpath.Compile(jsonpath.Selection{Paths: slices.Concat(paths, []string{"id"})})}
+	selection := jsonpath.Selection{Paths: slices.Concat(paths, []string{"id"}), Raw: []string{compare.TagsKey}}
+	return bodyReader{jsonpath.Compile(selection)}
 }
 
 func (r bodyReader) item(d *jsontext.Decoder) (item, error) {
 	values, err := r.picker.Pick(d)
-	id := values["id"]
-	delete(values, "id")
-	return item{id, values}, err
+	if tags, present := values[compare.TagsKey]; present {
+		values[compare.TagsKey] = compare.Fingerprint([]byte(tags))
+	}
+	return item{values["id"], values}, err
 }
 
 // page reports false unless the body is a whole page of a list.

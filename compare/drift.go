@@ -54,9 +54,11 @@ func (f *Finding) addChange(item planItem) {
 	}
 	change := w.change(item.rule.outcome)
 	f.Changes = append(f.Changes, change)
-	f.remedy.edits = append(f.remedy.edits, edit{
-		Change: change, list: w.row.list, omitted: w.omitted, lagging: !same(w.state, w.live),
-	})
+	e := edit{Change: change, list: w.row.list, omitted: w.omitted, lagging: !same(w.state, w.live)}
+	if trail := w.setting.Trail; len(trail) > 1 && w.setting.Known {
+		e.through = trail[len(trail)-1].Name
+	}
+	f.remedy.edits = append(f.remedy.edits, e)
 }
 
 func (s *subject) planFinding(p plan, milder *plan) *Finding {

@@ -16,6 +16,10 @@ type Values map[string]string
 // ListSeparator joins the items that one path of [Values] reaches.
 const ListSeparator = ","
 
+// TagsKey is where [Values] holds the [Fingerprint] of a resource's tags. Tags
+// are no finding, but undoing a change to them fires replace_triggered_by.
+const TagsKey = "tags"
+
 // Key is the form of an ARM id that identifies a resource: Azure ignores case.
 func Key(id string) string { return strings.ToLower(strings.TrimSuffix(id, "/")) }
 
@@ -80,7 +84,7 @@ type Live struct {
 	// Problem is one line on why the resource is [Unchecked]. Resources that
 	// failed for one cause share one text, so that it is reported once.
 	Problem string
-	// Properties holds the type's [Type.ARMPaths].
+	// Properties holds "id", the type's [Type.ARMPaths], and [TagsKey].
 	Properties Values
 	Conversion Conversion
 	// MovedTo is, for a resource that is [Gone], the id of one with the same

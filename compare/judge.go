@@ -174,6 +174,7 @@ func (s *subject) newFinding(severity Severity, outcome Outcome, class Class, ki
 	if s.declaration.Presence == Undetermined {
 		f.Basis = BasisState
 	}
+	f.Position = s.declaration.Position
 	if s.config != nil {
 		f.remedy.dir, f.remedy.varFiles = s.config.Dir, s.source.VarFiles
 	}
@@ -185,6 +186,9 @@ func (s *subject) finish() {
 	f := s.finding
 	if f == nil {
 		return
+	}
+	if f.Outcome == Replace || f.Outcome == Create {
+		s.failCreation()
 	}
 	if f.Outcome == Replace || f.Outcome == Delete {
 		s.applyLifecycle()

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,6 +32,25 @@ func (s *subject) forceReplace(severity Severity, kind remedyKind) *Finding {
 		s.finding.Changes = old.Changes
 	}
 	return s.finding
+}
+
+// failCreation turns a replace or a create into the error that the provider
+// gives if it can't create what is configured.
+func (s *subject) failCreation() {
+	if s.typ.uncreatable == nil {
+		return
+	}
+	// Only if every release in doubt refuses: otherwise the worse verdict stands.
+	why := s.typ.uncreatable(s.declaration.Settings, s.provider.releases(s.typ)[0])
+	if why == "" {
+		return
+	}
+	f := s.finding
+	if f.Outcome == Replace {
+		f.Severity, f.Summary = Warning, "The next plan fails while planning to destroy and recreate this "+s.typ.noun+"."
+	}
+	f.Outcome = PlanError
+	f.note("The plan fails before anything is applied. %s", why)
 }
 
 // applyLifecycle lets the lifecycle block have its say on a destroy.
@@ -138,10 +158,12 @@ func (s *subject) firingFor(attribute string) firing {
 	if s.finding != nil && s.finding.Class != ClassConverting {
 		outcome = s.finding.Outcome
 	}
-	_, watched := s.instance.Values[attribute]
+	watched := slices.Contains(ConfigSchema(s.instance.Type).Paths, attribute)
 	switch {
 	case !s.resource.Checked || outcome == Unknown:
 		return inDoubt
+	case oneOf(attribute, "", TagsKey) && s.tagsDrifted():
+		return fired
 	case outcome != Update && outcome != Replace:
 	case attribute == "" || s.planned.changes(attribute), outcome == Replace && attribute == "id":
 		return fired
@@ -149,8 +171,20 @@ func (s *subject) firingFor(attribute string) firing {
 	if attribute == "id" || watched {
 		return quiet
 	}
-	// An attribute that no table watches, such as tags, may still change.
+	// An attribute that no table watches, may still change.
 	return inDoubt
+}
+
+var noTags = Fingerprint([]byte("{}"))
+
+// tagsDrifted reports that Azure's tags are not the state's, as after a policy
+// added one, and that an apply would put them back.
+func (s *subject) tagsDrifted() bool {
+	stored, known := s.instance.Values[TagsKey]
+	lifecycle := &s.declaration.Lifecycle
+	ignored := lifecycle.IgnoreAll || slices.ContainsFunc(lifecycle.Ignore, func(path string) bool { return strings.HasPrefix(path, TagsKey) })
+	stays := s.declaration.Presence == Declared || s.declaration.Presence == Undetermined
+	return known && stays && !ignored && s.live.Status == Found && cmp.Or(stored, noTags) != cmp.Or(s.live.Properties[TagsKey], noTags)
 }
 
 // firingFor judges terraform_data and null_resource by their fingerprints.

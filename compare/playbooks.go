@@ -165,7 +165,10 @@ func (b batch) setValues(lead string) Step {
 	edits := b.edits(func(e edit) bool { return e.Basis == BasisState || e.Config != e.Live || e.Live == hiddenValue })
 	for _, e := range edits {
 		line := e.assignment()
-		if e.Position.File != "" {
+		switch {
+		case e.through != "":
+			line += "  # comes from " + e.through + ", " + e.Position.String()
+		case e.Position.File != "":
 			line += "  # " + e.Position.String()
 		}
 		lines = append(lines, line)

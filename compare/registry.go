@@ -75,7 +75,7 @@ func watch(t *Type) *Type {
 	t.armPaths, paths = sortedSet(t.armPaths), sortedSet(paths)
 	t.boundaries = sortedSet(t.boundaries)
 	registry.types[t.terraform] = t
-	registry.stateSchemas[t.terraform] = &Schema{Paths: paths, Keys: keys}
+	registry.stateSchemas[t.terraform] = &Schema{Paths: paths, Keys: keys, Opaque: []string{TagsKey}}
 	registry.configSchemas[t.terraform] = &Schema{Paths: paths}
 	return t
 }

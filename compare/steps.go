@@ -84,6 +84,8 @@ type edit struct {
 	omitted bool
 	// lagging means that state doesn't have the live value yet.
 	lagging bool
+	// through is the variable or local that holds the value, if the attribute doesn't.
+	through string
 }
 
 // batch is the findings that one list of steps is written for.

@@ -150,6 +150,12 @@ var _ = watch(&Type{
 			why: "The kinds Storage and FileStorage have no hierarchical namespace.",
 		},
 	},
+	uncreatable: func(settings map[string]Setting, oldest release) string {
+		if state := settings[immutabilityState]; oldest >= v(4, 21) && state.Known && same(state.Value, "Locked") {
+			return "A new account cannot start with a Locked immutability policy."
+		}
+		return ""
+	},
 	hints: []hint{
 		{schemaVersion: 2, atLeast: v(2, 0)},
 		{schemaVersion: 3, atLeast: v(3, 0)},

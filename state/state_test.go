@@ -76,7 +76,7 @@ func TestStorageAccounts(t *testing.T) {
 		got = append(got, fmt.Sprint(i.Address, " ", filepath.Base(i.ID), " ", i.Tainted, " ", i.SchemaVersion, " ", i.Deposed))
 		schema := compare.StateSchema(i.Type)
 		for path := range i.Values {
-			if !slices.Contains(schema.Paths, path) && !slices.Contains(schema.Keys, path) {
+			if !slices.Contains(slices.Concat(schema.Paths, schema.Keys, schema.Opaque), path) {
 				t.Errorf("kept %s of %s", path, i.Address)
 			}
 		}
