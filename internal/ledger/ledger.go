@@ -16,9 +16,13 @@ type Ledger struct {
 	Sources map[string]*Source `json:"sources"`
 	// Notices wait here until every notifier has had them.
 	Notices    []*Notice `json:"notices,omitempty"`
-	LastNotice int       `json:"last_notice,omitempty"`
+	LastNotice int       `json:"last_notice,omitzero"`
 	// Held maps a notifier to the time until which its receiver asked for quiet.
 	Held map[string]time.Time `json:"held,omitempty"`
+
+	Locks Locks `json:"locks,omitzero"`
+	// Conversions maps a [compare.Key] to when azdrift started to convert it.
+	Conversions map[string]time.Time `json:"conversions,omitempty"`
 }
 
 // Source is what is remembered of one state.
@@ -31,7 +35,7 @@ type Source struct {
 	ToldFailing []string `json:"told_failing,omitempty"`
 	// AbsentSince is when a pass first did not cover it.
 	AbsentSince time.Time `json:"absent_since,omitzero"`
-	AbsenceTold bool      `json:"absence_told,omitempty"`
+	AbsenceTold bool      `json:"absence_told,omitzero"`
 }
 
 // Record is what is remembered of one resource.
@@ -39,7 +43,7 @@ type Record struct {
 	// Values are the last-seen watched values. Records share these maps.
 	Values compare.Values `json:"-"`
 	// Profile stands for Values in the stored form, counting from 1.
-	Profile  int            `json:"profile,omitempty"`
+	Profile  int            `json:"profile,omitzero"`
 	Created  string         `json:"created,omitempty"`
 	Expected compare.Values `json:"expected,omitempty"`
 
@@ -52,7 +56,7 @@ type Record struct {
 	// ResolvedAt is when someone last closed a finding by hand.
 	ResolvedAt time.Time `json:"resolved_at,omitzero"`
 	// Unmanaged means that the state no longer holds the resource.
-	Unmanaged bool `json:"unmanaged,omitempty"`
+	Unmanaged bool `json:"unmanaged,omitzero"`
 }
 
 // Open is a finding that has not been seen to end.
@@ -61,7 +65,7 @@ type Open struct {
 	FirstSeen time.Time       `json:"first_seen"`
 	LastSeen  time.Time       `json:"last_seen"`
 	// Carried means that the last pass could neither confirm nor close it.
-	Carried bool `json:"carried,omitempty"`
+	Carried bool `json:"carried,omitzero"`
 }
 
 // Staleness says how old a carried finding is.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/azdrift/azdrift/azure"
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/guard"
 	"github.com/azdrift/azdrift/internal/report"
 )
 
@@ -20,11 +21,12 @@ func (s *Scanner) Explain(ctx context.Context, name string) ([]compare.Explanati
 		explanations []compare.Explanation
 		errs         []report.Error
 	)
-	sources := s.each(ctx, func(input *compare.Source, c *checked, inventory *azure.Inventory) {
+	scan := s.each(ctx, func(input *compare.Source, c *checked, inventory *azure.Inventory) {
 		found := compare.Explain(*input, func(address, id string) bool { return address == name || compare.Key(id) == compare.Key(name) })
 		if len(found) == 0 && input.Config != nil {
 			found = s.explainNew(ctx, input, inventory, name)
 		}
+		describeLocks(ctx, c, input, found)
 		for _, x := range found {
 			if !x.Resource.Checked {
 				c.errors = append(c.errors, report.Error{Source: c.Source, Message: x.Resource.Address + " is unchecked: " + x.Resource.Reason})
@@ -34,7 +36,7 @@ func (s *Scanner) Explain(ctx context.Context, name string) ([]compare.Explanati
 		defer mutex.Unlock()
 		explanations = append(explanations, found...)
 	})
-	for _, c := range sources {
+	for _, c := range scan.sources {
 		errs = append(errs, c.errors...)
 	}
 	slices.SortStableFunc(explanations, func(a, b compare.Explanation) int { return strings.Compare(a.Resource.Source, b.Resource.Source) })
@@ -77,7 +79,7 @@ func (s *Scanner) explainNew(ctx context.Context, input *compare.Source, invento
 func (s *Scanner) subscriptions(instances []compare.Instance) []string {
 	found := map[string]bool{}
 	for i := range instances {
-		if subscription := subscriptionOf(instances[i].ID); subscription != "" {
+		if subscription := guard.SubscriptionOf(instances[i].ID); subscription != "" {
 			found[subscription] = true
 		}
 	}
@@ -87,13 +89,4 @@ func (s *Scanner) subscriptions(instances []compare.Instance) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(found))
-}
-
-func subscriptionOf(id string) string {
-	rest, found := strings.CutPrefix(compare.Key(id), "/subscriptions/")
-	if !found {
-		return ""
-	}
-	subscription, _, _ := strings.Cut(rest, "/")
-	return subscription
 }

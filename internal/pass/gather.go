@@ -31,6 +31,7 @@ func (s *Scanner) gather(ctx context.Context, source *settings.Source, inventory
 		return nil
 	}
 	input := &compare.Source{Name: source.Name, ProviderVersion: source.ProviderVersion, State: c.exclude(source, read.Instances)}
+	input.Managed = read.ManagedByType
 	if source.TFDir != "" {
 		options := s.configOptions(source)
 		if input.Config, err = tfconfig.Evaluate(ctx, options, read.Instances); err != nil {
@@ -44,6 +45,7 @@ func (s *Scanner) gather(ctx context.Context, source *settings.Source, inventory
 	if s.Memory != nil {
 		s.Memory.View(func(l *ledger.Ledger) { input.Seen = l.Seen(source.Name, refs) })
 	}
+	s.recallLocks(ctx, c, input, refs)
 	input.Live = inventory.Read(ctx, refs)
 	return input
 }

@@ -54,6 +54,7 @@ func (r *Runner) Run(ctx context.Context) Result {
 	p.GotThrough = scan.gotThrough()
 
 	p.observe(ctx, scan)
+	p.lock(ctx, scan)
 	p.deliver(ctx)
 	p.beat(ctx)
 	return p.finish()

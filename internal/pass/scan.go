@@ -15,6 +15,7 @@ import (
 
 	"github.com/azdrift/azdrift/azure"
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/guard"
 	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/internal/report"
 	"github.com/azdrift/azdrift/internal/settings"
@@ -40,6 +41,7 @@ type Scanner struct {
 // checked is what came of one source.
 type checked struct {
 	ledger.Observation
+	locking
 	errors []report.Error
 	notes  []string
 	// configured means that the source has a configuration, readable or not.
@@ -49,26 +51,30 @@ type checked struct {
 // Scan is what came of every source.
 type Scan struct {
 	sources []*checked
+	survey  *guard.Survey
 }
 
 // Scan checks every source.
 func (s *Scanner) Scan(ctx context.Context) *Scan {
-	return &Scan{sources: s.each(ctx, func(input *compare.Source, c *checked, _ *azure.Inventory) {
+	scan := s.each(ctx, func(input *compare.Source, c *checked, _ *azure.Inventory) {
 		result := compare.Judge(*input)
 		c.Result = &result
 		c.Doubtful = c.Doubtful || result.Mismatch
+		s.keepIfEndangered(c, input)
 		for _, problem := range result.Problems {
 			c.errors = append(c.errors, report.Error{Source: c.Source, Message: problem.Message, Hint: problem.Hint})
 		}
-	})}
+	})
+	scan.describeLocks(ctx)
+	return scan
 }
 
 // judge draws conclusions from a source that has been gathered.
 type judge func(input *compare.Source, c *checked, inventory *azure.Inventory)
 
-func (s *Scanner) each(ctx context.Context, conclude judge) []*checked {
+func (s *Scanner) each(ctx context.Context, conclude judge) *Scan {
 	sources := s.Settings.Sources
-	inventory := s.Azure.NewInventory()
+	inventory, survey := s.Azure.NewInventory(), s.Guard().Survey()
 	results := make([]*checked, len(sources))
 	var (
 		group    errgroup.Group
@@ -78,7 +84,7 @@ func (s *Scanner) each(ctx context.Context, conclude judge) []*checked {
 	group.SetLimit(sourcesAtOnce)
 	for i := range sources {
 		group.Go(func() error {
-			results[i] = s.check(ctx, &sources[i], inventory, conclude)
+			results[i] = s.check(ctx, &sources[i], inventory, survey, conclude)
 			progress.Lock()
 			defer progress.Unlock()
 			if done++; s.Progress != nil {
@@ -88,11 +94,11 @@ func (s *Scanner) each(ctx context.Context, conclude judge) []*checked {
 		})
 	}
 	_ = group.Wait() // Failures are in the results.
-	return results
+	return &Scan{sources: results, survey: survey}
 }
 
-func (s *Scanner) check(ctx context.Context, source *settings.Source, inventory *azure.Inventory, conclude judge) (c *checked) {
-	c = &checked{Observation: ledger.Observation{Source: source.Name}, configured: source.TFDir != ""}
+func (s *Scanner) check(ctx context.Context, source *settings.Source, inventory *azure.Inventory, survey *guard.Survey, conclude judge) (c *checked) {
+	c = &checked{Observation: ledger.Observation{Source: source.Name}, locking: locking{survey: survey}, configured: source.TFDir != ""}
 	defer func() {
 		if cause := recover(); cause != nil {
 			// Only its type: a panic's value could quote the state.

@@ -25,6 +25,7 @@ type Settings struct {
 	Azure     Azure    `toml:"azure"`
 	Sources   []Source `toml:"source"`
 	Ledger    Ledger   `toml:"ledger"`
+	Locks     Locks    `toml:"locks"`
 	Notify    []Notify `toml:"notify"`
 	Heartbeat Endpoint `toml:"heartbeat"`
 	Ignore    []Ignore `toml:"ignore"`
@@ -40,7 +41,7 @@ type Names struct {
 
 // Default returns the settings that hold without a file.
 func Default() *Settings {
-	return &Settings{Schedule: defaultSchedule, PassTimeout: Duration(defaultPassTimeout)}
+	return &Settings{Schedule: defaultSchedule, PassTimeout: Duration(defaultPassTimeout), Locks: defaultLocks}
 }
 
 // Load reads and checks a file. An error is one line that starts with the path.
@@ -89,6 +90,7 @@ func (s *Settings) check(names Names) error {
 		func() error { return s.Azure.check(names) },
 		s.checkSources,
 		s.checkLedger,
+		s.Locks.check,
 		func() error { return s.checkNotify(names) },
 		s.checkIgnore,
 	} {

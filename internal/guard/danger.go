@@ -1,0 +1,85 @@
+package guard
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/azdrift/azdrift/compare"
+)
+
+// hiddenValue is how compare spells a sensitive value.
+const hiddenValue = "(sensitive)"
+
+// Lockable reports whether a finding is a destroy that nobody seems to mean. An
+// [[ignore]] rule is a standing decision to accept it; an ack is not.
+func Lockable(f *compare.Finding) bool {
+	return f != nil && f.Severity == compare.Critical && (f.Outcome == compare.Replace || f.Outcome == compare.Delete) &&
+		(f.Silenced == nil || f.Silenced.By != "ignore")
+}
+
+// pending reports whether a finding keeps a lock in place. It takes less than
+// placing one does: a replace that one line of lifecycle holds back is still there.
+func pending(f *compare.Finding) bool {
+	if f == nil {
+		return false
+	}
+	mild := f.Severity != compare.Critical && (f.Outcome == compare.None || f.Outcome == compare.Update)
+	return !mild || slices.ContainsFunc(f.Changes, func(c compare.Change) bool { return c.Outcome == compare.Replace })
+}
+
+// wanting returns the mark with a finding's danger added to it.
+func (m Mark) wanting(f *compare.Finding) Mark {
+	wanted, listed := compare.Values{}, false
+	maps.Copy(wanted, m.Wanted)
+	for _, c := range f.Changes {
+		if c.Outcome != compare.Replace {
+			continue
+		}
+		value := c.Config
+		if c.Basis == compare.BasisState {
+			value = cmp.Or(c.Expected, c.State)
+		}
+		if value == hiddenValue {
+			m.Unlisted = true
+			continue
+		}
+		wanted[c.Attribute], listed = value, true
+	}
+	m.Wanted, m.Unlisted = wanted, m.Unlisted || !listed || f.Class == compare.ClassLifecycle
+	return m.fitted()
+}
+
+func (m Mark) sameDanger(other Mark) bool {
+	return m.Unlisted == other.Unlisted && maps.Equal(m.Wanted, other.Wanted)
+}
+
+// lacking says what evidence is missing for a release, or "". That no finding is
+// open proves nothing: a refresh-only apply closes one if only state is known.
+func (m Mark) lacking(x compare.Explanation, live compare.Live, resolved bool) string {
+	attribute := func(name string) compare.Change {
+		at := slices.IndexFunc(x.Attributes, func(a compare.Attribute) bool { return a.Attribute == name })
+		if at < 0 {
+			return compare.Change{Basis: compare.BasisState, Live: hiddenValue}
+		}
+		return x.Attributes[at].Change
+	}
+	if m.Kind == Conversion {
+		if lack := m.lackingForConversion(attribute(replicationAttribute), live, resolved); lack != "" {
+			return lack
+		}
+	}
+	if resolved {
+		return ""
+	}
+	if m.Unlisted && x.Resource.Basis != compare.BasisConfig {
+		return "only the configuration can show that the danger is over, and " + x.Resource.Reason
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Wanted)) {
+		if c := attribute(name); c.Basis != compare.BasisConfig && !strings.EqualFold(c.Live, m.Wanted[name]) {
+			return "Terraform wanted " + name + " = " + m.Wanted[name] + ", and what the configuration says now is not known"
+		}
+	}
+	return ""
+}

@@ -1,0 +1,155 @@
+// Package guard plans and applies every write to Azure: locks, their ownership,
+// and the guarded conversion. Planning writes nothing, so a dry run is a plan
+// that is not applied.
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/azdrift/azdrift/azure"
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/settings"
+)
+
+// Azure is what locking needs of Azure.
+type Azure interface {
+	Get(ctx context.Context, ref compare.Ref) compare.Live
+	Locks(ctx context.Context, subscription string) ([]azure.Lock, error)
+	GetLock(ctx context.Context, resourceID, name string) (azure.Lock, bool, error)
+	PutLock(ctx context.Context, resourceID, name, notes string) error
+	DeleteLock(ctx context.Context, resourceID, name string) error
+}
+
+// Guard acts for one owner of locks.
+type Guard struct {
+	Azure    Azure
+	Settings settings.Locks
+}
+
+const (
+	canNotDelete = "CanNotDelete"
+	readOnly     = "ReadOnly"
+	// maxNames bounds the names tried for one lock when others have taken them.
+	maxNames = 3
+)
+
+// Lock is a management lock, azdrift's or anyone's.
+type Lock struct {
+	azure.Lock
+	// Mark is nil unless the lock is exactly as some azdrift wrote it.
+	Mark *Mark
+}
+
+func recognise(lock azure.Lock) Lock {
+	if !strings.EqualFold(lock.Level, canNotDelete) {
+		return Lock{Lock: lock}
+	}
+	return Lock{lock, parseMark(lock.Scope, lock.Name, lock.Notes)}
+}
+
+func (l Lock) key() string { return strings.ToLower(l.Name) }
+
+func (l Lock) stopsDelete() bool {
+	return strings.EqualFold(l.Level, canNotDelete) || strings.EqualFold(l.Level, readOnly)
+}
+
+// Owns reports whether a lock is this owner's to change.
+func (g Guard) Owns(lock Lock) bool {
+	return lock.Mark != nil && lock.Mark.Owner == clip(g.Settings.Owner, maxOwner)
+}
+
+func (g Guard) ownsKind(lock Lock, kind Kind) bool { return g.Owns(lock) && lock.Mark.Kind == kind }
+
+func (g Guard) newMark(kind Kind, resource compare.Resource, now time.Time) Mark {
+	return Mark{Kind: kind, Owner: g.Settings.Owner, Source: resource.Source, Address: resource.Address, Since: now}
+}
+
+func (g Guard) getLock(ctx context.Context, id, name string) (Lock, bool, error) {
+	lock, found, err := g.Azure.GetLock(ctx, id, name)
+	return recognise(lock), found, err
+}
+
+var errGone = errors.New("it does not exist in Azure")
+
+// read asks for a resource afresh, and fails unless it is there.
+func (g Guard) read(ctx context.Context, id string, askConversion bool) (compare.Live, error) {
+	live := g.Azure.Get(ctx, compare.Ref{ID: id, Type: compare.TypeOf(id), AskConversion: askConversion})
+	switch live.Status {
+	case compare.Found:
+		return live, nil
+	case compare.Gone:
+		return live, errGone
+	default:
+		return live, errors.New(live.Problem)
+	}
+}
+
+// claim finds the name for a mark: a free one, or that of the lock which already
+// stands for it. Azure's PUT overwrites blindly, so each name is read first. The
+// lock's Mark is nil if the name is free.
+func (g Guard) claim(ctx context.Context, id string, mark Mark, avoid []string) (Lock, error) {
+	for attempt := range maxNames {
+		name := mark.lockName(attempt)
+		if slices.Contains(avoid, name) {
+			continue
+		}
+		lock, found, err := g.getLock(ctx, id, name)
+		switch {
+		case err != nil:
+			return Lock{}, err
+		case !found:
+			return Lock{Lock: azure.Lock{Scope: id, Name: name}}, nil
+		case g.ownsKind(lock, mark.Kind):
+			return lock, nil
+		}
+	}
+	return Lock{}, fmt.Errorf("locks that are not azdrift's to change have taken the name %s and its spares", mark.lockName(0))
+}
+
+// put writes a lock and reads it back once, which also tells whether a write
+// that seemed to fail took effect. A new lock may not be seen at once.
+func (g Guard) put(ctx context.Context, id, name string, mark Mark) (seen bool, err error) {
+	notes := mark.notes(id, name)
+	err = g.Azure.PutLock(ctx, id, name, notes)
+	if errors.Is(err, azure.ErrForbidden) {
+		return false, err
+	}
+	if lock, found, _ := g.Azure.GetLock(ctx, id, name); found && lock.Notes == notes {
+		return true, nil
+	}
+	return false, err
+}
+
+var errChanged = errors.New("the lock has been changed since it was read, so it stays")
+
+// remove deletes a lock of ours, provided that it is still as it was read.
+func (g Guard) remove(ctx context.Context, lock Lock) error {
+	current, found, err := g.getLock(ctx, lock.Scope, lock.Name)
+	switch {
+	case err != nil || !found:
+		return err
+	case !g.Owns(current) || current.Notes != lock.Notes:
+		return errChanged
+	}
+	if err = g.Azure.DeleteLock(ctx, lock.Scope, lock.Name); err != nil && !errors.Is(err, azure.ErrForbidden) {
+		if _, found, readErr := g.Azure.GetLock(ctx, lock.Scope, lock.Name); readErr == nil && !found {
+			return nil
+		}
+	}
+	return err
+}
+
+// SubscriptionOf returns the subscription of an ARM id in lower case, or "".
+func SubscriptionOf(id string) string {
+	rest, found := strings.CutPrefix(compare.Key(id), "/subscriptions/")
+	if !found {
+		return ""
+	}
+	subscription, _, _ := strings.Cut(rest, "/")
+	return subscription
+}

@@ -1,0 +1,178 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/azdrift/azdrift/azure"
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/ledger"
+)
+
+// release is the removal of one lock that is no longer needed.
+type release struct {
+	at   *site
+	lock Lock
+	held *ledger.HeldLock
+	// judged is the resource as it was found to be safe.
+	judged compare.Live
+
+	// What came of it. Unless tried, the lock is sure to be still there.
+	tried bool
+	err   error
+}
+
+var errMoved = errors.New("the resource has changed since it was checked")
+
+func (p *Plan) planReleases(at *site) {
+	for _, key := range slices.Sorted(maps.Keys(at.memory.Held)) {
+		held := at.memory.Held[key]
+		lock, found := at.lock(key)
+		if at.any((*watcher).unsettled) {
+			held.DangerAt = p.now
+		}
+		if at.list.known() && (!found || lock.Mark.Kind == Manual) {
+			held.SafeSince = time.Time{}
+			continue
+		}
+		if !at.list.known() {
+			// Locks that can't be read hide nothing about the danger itself.
+			if len(at.watchers) == 0 || at.any((*watcher).unsettled) || at.any((*watcher).blind) {
+				held.SafeSince = time.Time{}
+			}
+			continue
+		}
+		if !p.safe(at, lock, held) {
+			held.SafeSince = time.Time{}
+			continue
+		}
+		if held.SafeSince.IsZero() {
+			held.SafeSince = p.now
+		}
+		switch due := held.SafeSince.Add(time.Duration(p.survey.Settings.ReleaseAfter)); {
+		case p.now.Before(due):
+			p.remark(at, "the danger is over, and its lock goes after %s.", timestamp(due))
+		case at.any(func(w *watcher) bool { return w.source.ReleaseNothing }):
+			p.remark(at, "its lock is due to go, and waits for a pass that may release.")
+		default:
+			held.Releasing = held.Releasing || p.enforcing()
+			p.releases = append(p.releases, &release{at: at, lock: lock, held: held, judged: at.judges(lock)[0].source.Input.Live[at.key]})
+		}
+	}
+}
+
+// safe reports whether this pass has seen that a lock is not needed. If only a
+// person can end the wait, it says so.
+func (p *Plan) safe(at *site, lock Lock, held *ledger.HeldLock) bool {
+	judges := at.judges(lock)
+	source := slices.IndexFunc(p.sources, func(s Source) bool { return lock.Mark.isFrom(s.Name) })
+	switch {
+	case source >= 0 && p.sources[source].Result == nil:
+		return false
+	case len(judges) == 0:
+		if source >= 0 {
+			p.stays(at, held, noticeOrphaned, "azdrift no longer watches it in this state, so its lock stays.")
+		}
+		return false
+	case at.any((*watcher).blind):
+		return false
+	case at.any((*watcher).unsettled):
+		held.Told = ""
+		return false
+	}
+	for _, w := range judges {
+		explanations := p.explain(w.source)[at.key]
+		if len(explanations) == 0 {
+			return false
+		}
+		// A resolve counts only if no danger has been seen since.
+		resolved := !w.record.resolvedAt.Before(lock.Mark.Since) && !w.record.resolvedAt.Before(held.DangerAt)
+		for _, x := range explanations {
+			if lack := lock.Mark.lacking(x, w.source.Input.Live[at.key], resolved); lack != "" {
+				p.stays(at, held, noticeHeld, "Its lock stays: "+lack+".")
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (p *Plan) stays(at *site, held *ledger.HeldLock, kind, text string) {
+	text += " To remove it, once terraform plan shows no destroy: " + UnlockCommand(at.id)
+	p.remark(at, "%s", text)
+	if held.Told != kind && p.enforcing() {
+		held.Told = kind
+		p.announce(at, nil, kind, compare.Warning, text)
+	}
+}
+
+// explain judges a source once more, for the attributes on which all agree:
+// findings leave those out.
+func (p *Plan) explain(source *Source) map[string][]compare.Explanation {
+	if p.explained[source] == nil && source.Input != nil {
+		byKey := map[string][]compare.Explanation{}
+		locked := func(_, id string) bool {
+			guarded := p.memory.Resources[compare.Key(id)]
+			return guarded != nil && len(guarded.Held) > 0
+		}
+		for _, x := range compare.Explain(*source.Input, locked) {
+			key := compare.Key(x.Resource.ID)
+			byKey[key] = append(byKey[key], x)
+		}
+		p.explained[source] = byKey
+	}
+	return p.explained[source]
+}
+
+// run touches nothing but the step, so that steps can run side by side.
+func (step *release) run(ctx context.Context, g Guard) {
+	live, err := g.read(ctx, step.at.id, step.lock.Mark.Kind == Conversion)
+	converting := live.Conversion.Status == compare.ConversionRunning || live.Conversion.Status == compare.ConversionUnknown
+	switch {
+	case errors.Is(err, errGone) || err == nil && (converting || !sameProperties(step.judged.Properties, live.Properties)):
+		step.err = errMoved
+	case err != nil:
+		step.err = err
+	default:
+		step.err = g.remove(ctx, step.lock)
+		step.tried = !errors.Is(step.err, errChanged) && !errors.Is(step.err, azure.ErrForbidden)
+	}
+}
+
+// sameProperties allows for a single read that gives more than a list, and for
+// the two spelling a time with different precision.
+func sameProperties(listed, read compare.Values) bool {
+	for path, before := range listed {
+		first, firstErr := time.Parse(time.RFC3339, before)
+		second, secondErr := time.Parse(time.RFC3339, read[path])
+		if before != "" && before != read[path] && (firstErr != nil || secondErr != nil || first.Unix() != second.Unix()) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *Plan) settleRelease(step *release) {
+	at, held := step.at, step.held
+	held.Releasing = step.tried || held.Told == noticeReleased
+	switch {
+	case errors.Is(step.err, errMoved) || errors.Is(step.err, errChanged):
+		p.remark(at, "not released: %s.", step.err)
+	case step.err != nil:
+		p.fail(Problem{Source: at.memory.Source, Message: "the lock of " + at.memory.Address + " could not be released: " + p.cause(step.err).Error()})
+	default:
+		at.locks = slices.DeleteFunc(at.locks, func(lock Lock) bool { return lock.key() == step.lock.key() })
+		p.announceRelease(at, held)
+	}
+}
+
+func (p *Plan) announceRelease(at *site, held *ledger.HeldLock) {
+	if held.Told != noticeReleased {
+		held.Told = noticeReleased
+		p.remark(at, "lock released.")
+		p.announce(at, nil, noticeReleased, compare.Warning, "No apply would destroy it any more, so azdrift has released its lock.")
+	}
+}
