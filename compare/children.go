@@ -28,6 +28,11 @@ func (e *estate) familyIndex() map[string][]Child {
 			parent := kind.parentKey(instance)
 			e.family[parent] = append(e.family[parent], child)
 		}
+		if instance.Type == azapiType && !strings.HasPrefix(Key(instance.armType()), "microsoft.authorization/") {
+			for parent := parentOf(Key(instance.ID)); strings.Contains(parent, "/providers/"); parent = parentOf(parent) {
+				e.family[parent] = append(e.family[parent], Child{Address: instance.Address})
+			}
+		}
 	}
 	return e.family
 }

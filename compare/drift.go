@@ -80,7 +80,7 @@ func (s *subject) planFinding(p plan, milder *plan) *Finding {
 		}
 	}
 	for _, item := range deciding {
-		if w := item.view; w.basis == BasisState && w.row.omitted == computed {
+		if w := item.view; w.basis == BasisState && w.row.omitted == computed && s.typ.base == nil {
 			f.note("This holds only if the configuration sets %s; left out, it follows Azure. State alone cannot tell.", w.row.name)
 		}
 	}

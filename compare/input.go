@@ -27,6 +27,8 @@ func Key(id string) string { return strings.ToLower(strings.TrimSuffix(id, "/"))
 type Source struct {
 	Name  string
 	State []Instance
+	// Managed counts the state's objects of every type, kept or not.
+	Managed map[string]int
 	// Config is nil when there is no configuration to read.
 	Config *Config
 	// ProviderVersion is the azurerm version that the user declared, if any. A

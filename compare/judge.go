@@ -59,8 +59,9 @@ func Judge(source Source) Result {
 		result.Findings = append(result.Findings, *finding)
 	}
 	SortFindings(result.Findings)
+	result.Unwatched = countUnwatched(&source)
 	for i := range source.State {
-		if source.State[i].Type == managementLockType {
+		if instance := &source.State[i]; instance.Type == managementLockType || same(instance.armType(), "Microsoft.Authorization/locks") {
 			result.ManagedLocks = append(result.ManagedLocks, source.State[i].ID)
 		}
 	}
@@ -158,6 +159,7 @@ func (s *subject) judge() {
 	default:
 		s.finding = s.drift()
 		s.foreseeConversion()
+		s.pullOwnTrigger()
 		if s.instance.Tainted {
 			s.taint()
 		}

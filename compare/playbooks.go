@@ -199,7 +199,7 @@ func (e edit) assignment() string {
 	case bareLiteral.MatchString(e.Live):
 		value = e.Live
 	}
-	if block, name, nested := strings.Cut(e.Attribute, "."); nested {
+	if block, name, nested := strings.Cut(e.Attribute, "."); nested && block != azapiBody {
 		return block + " { " + name + " = " + value + " }"
 	}
 	return e.Attribute + " = " + value

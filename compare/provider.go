@@ -115,6 +115,8 @@ func (p *provider) releases(t *Type) []release {
 func (p *provider) describe(t *Type) string {
 	releases := p.releases(t)
 	switch {
+	case t.base != nil:
+		return "azapi, any version"
 	case p.exact != 0:
 		return "azurerm " + p.exact.String() + ", from " + p.origin
 	case len(p.constraints) > 0 && len(releases) == 1:

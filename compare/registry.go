@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -114,13 +115,18 @@ func Refs(state []Instance) []Ref {
 	var refs []Ref
 	for i := range state {
 		if t := state[i].watchedType(); t != nil {
-			refs = append(refs, Ref{ID: state[i].ID, Type: t})
+			refs = append(refs, Ref{ID: state[i].ID, Type: cmp.Or(t.base, t)})
 		}
 	}
 	return refs
 }
 
-func (i *Instance) watchedType() *Type { return registry.types[i.Type] }
+func (i *Instance) watchedType() *Type {
+	if i.Type == azapiType {
+		return azapi().types[Key(i.armType())]
+	}
+	return registry.types[i.Type]
+}
 
 func sortedSet[T ~string | ~int](items []T) []T {
 	slices.Sort(items)

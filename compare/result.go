@@ -18,6 +18,8 @@ type Result struct {
 	Mismatch bool
 	// Seen is for the next pass, by [Key]. It covers what was found in Azure.
 	Seen map[string]Seen
+	// Unwatched counts, by type, the resources that hold data but have no rules.
+	Unwatched map[string]int
 	// ManagedLocks are the ids of the management locks in this state. They
 	// protect nothing from it: Terraform removes them first.
 	ManagedLocks []string

@@ -18,15 +18,29 @@ type Schema struct {
 	// Opaque are top-level attributes of any shape that may hold secrets. Only
 	// the [Fingerprint] of each is kept.
 	Opaque []string
+	// Body names a top-level attribute, if any, that holds an ARM body as an
+	// object or as JSON in a string. Its BodyPaths are kept, as "Body.path".
+	Body      string
+	BodyPaths []string
 }
 
 // StateSchema returns the allow-list for a resource type in state, besides its
 // id, or nil if the type is of no interest.
-func StateSchema(terraformType string) *Schema { return registry.stateSchemas[terraformType] }
+func StateSchema(terraformType string) *Schema {
+	if terraformType == azapiType {
+		return azapi().schema
+	}
+	return registry.stateSchemas[terraformType]
+}
 
 // ConfigSchema returns what to evaluate of a resource type in the
 // configuration, or nil if the type is of no interest.
-func ConfigSchema(terraformType string) *Schema { return registry.configSchemas[terraformType] }
+func ConfigSchema(terraformType string) *Schema {
+	if terraformType == azapiType {
+		return azapi().schema
+	}
+	return registry.configSchemas[terraformType]
+}
 
 // Fingerprint reduces a JSON value to a digest that ignores spacing and the
 // order of keys. Null, and what is not JSON, give "".

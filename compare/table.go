@@ -32,6 +32,9 @@ type Type struct {
 	cause      func(properties Values, changes []Change) string
 	conversion *conversionRules
 
+	// base is set for a table derived for azapi_resource: Azure is read as for base.
+	base *Type
+
 	armPaths   []string
 	boundaries []release
 }

@@ -67,3 +67,19 @@ func armHoldsData(armType string) bool {
 	}
 	return false
 }
+
+// countUnwatched counts, by type, what holds data and was not checked.
+func countUnwatched(source *Source) map[string]int {
+	counts := map[string]int{}
+	for terraformType, n := range source.Managed {
+		if unwatched[terraformType] != "" && registry.types[terraformType] == nil {
+			counts[terraformType] = n
+		}
+	}
+	for i := range source.State {
+		if instance := &source.State[i]; instance.Type == azapiType && instance.watchedType() == nil && armHoldsData(instance.armType()) {
+			counts[azapiType+" "+instance.armType()]++
+		}
+	}
+	return counts
+}

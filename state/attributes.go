@@ -16,6 +16,9 @@ type attributeReader struct {
 	kind   string
 	picker *jsonpath.Picker
 	opaque []string
+	// body is empty unless the schema has one.
+	body       string
+	bodyPicker *jsonpath.Picker
 	// dynamic means that raw state wraps each opaque value with its type.
 	dynamic bool
 }
@@ -29,12 +32,17 @@ func (p *parser) reader(kind string) *attributeReader {
 	if schema == nil {
 		return nil
 	}
+	raw := schema.Opaque
+	if schema.Body != "" {
+		raw = append(slices.Clone(raw), schema.Body)
+	}
 	p.readers[kind] = &attributeReader{
 		kind: kind,
 		picker: jsonpath.Compile(jsonpath.Selection{
-			Paths: slices.Concat(schema.Paths, []string{idAttribute}), Keys: schema.Keys, Raw: schema.Opaque,
+			Paths: slices.Concat(schema.Paths, []string{idAttribute}), Keys: schema.Keys, Raw: raw,
 		}),
 		opaque: schema.Opaque,
+		body:   schema.Body, bodyPicker: jsonpath.Compile(jsonpath.Selection{Paths: schema.BodyPaths}),
 		// Its triggers are a plain map, whose keys may well be "value" and "type".
 		dynamic: kind != "null_resource",
 	}
@@ -62,7 +70,7 @@ func (r *attributeReader) read(d *jsontext.Decoder, instance *compare.Instance, 
 			values[name] = compare.Fingerprint(value)
 		}
 	}
-	return nil
+	return r.cutBody(values, wrapped)
 }
 
 // unwrapDynamic returns V of {"value": V, "type": T}, and anything else as it is.

@@ -46,6 +46,7 @@ func (s *Scanner) silence(findings []compare.Finding, now time.Time) {
 func (c *checked) account() report.Source {
 	account := report.Source{Name: c.Source, Health: report.Healthy, Excluded: len(c.ExcludedKeys), Notes: c.notes}
 	if c.Result != nil {
+		account.Unwatched = c.Result.Unwatched
 		for i := range c.Result.Resources {
 			resource := &c.Result.Resources[i]
 			if !resource.Checked {

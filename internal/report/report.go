@@ -43,6 +43,9 @@ type Summary struct {
 	// Excluded and ExcludedStates count what an exclude list dropped.
 	Excluded       int `json:"excluded"`
 	ExcludedStates int `json:"excluded_states"`
+	// Unwatched counts the resources that hold data but have no rules.
+	Unwatched      int            `json:"unwatched"`
+	UnwatchedTypes map[string]int `json:"unwatched_types,omitempty"`
 }
 
 // Error is something that could not be checked or done.
@@ -79,6 +82,8 @@ type Source struct {
 	Unchecked int    `json:"unchecked"`
 	StateOnly int    `json:"state_only"`
 	Excluded  int    `json:"excluded"`
+	// Unwatched is summed up in the summary.
+	Unwatched map[string]int `json:"-"`
 	// Notes give the reasons for exclusions, and other remarks.
 	Notes []string `json:"notes"`
 }
@@ -101,6 +106,7 @@ func (r *Report) Finish() {
 		r.Summary.Unchecked += source.Unchecked
 		r.Summary.StateOnly += source.StateOnly
 		r.Summary.Excluded += source.Excluded
+		r.Summary.countUnwatched(source.Unwatched)
 		if source.Health == Excluded {
 			r.Summary.ExcludedStates++
 		}
@@ -118,6 +124,16 @@ func (s *Summary) count(f *compare.Finding) {
 		s.Warning++
 	default:
 		s.Info++
+	}
+}
+
+func (s *Summary) countUnwatched(byType map[string]int) {
+	for name, n := range byType {
+		if s.UnwatchedTypes == nil {
+			s.UnwatchedTypes = map[string]int{}
+		}
+		s.Unwatched += n
+		s.UnwatchedTypes[name] += n
 	}
 }
 

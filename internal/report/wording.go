@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,6 +66,13 @@ func (r *Report) caveats() []string {
 		caveats = append(caveats, fmt.Sprintf("Judged on state alone, wholly or in part: %d of %d.", s.StateOnly, s.Checked))
 	}
 	caveats = append(caveats, r.Hints...)
+	if types := r.Summary.UnwatchedTypes; len(types) > 0 {
+		var tallies []string
+		for _, name := range slices.Sorted(maps.Keys(types)) {
+			tallies = append(tallies, fmt.Sprintf("%d %s", types[name], name))
+		}
+		caveats = append(caveats, "Not checked, since azdrift has no rules for them, though they hold data: "+strings.Join(tallies, ", ")+".")
+	}
 	for _, source := range r.Sources {
 		for _, note := range source.Notes {
 			caveats = append(caveats, source.Name+": "+note)

@@ -40,6 +40,7 @@ func (e *evaluator) settings(schema *compare.Schema, s *scope) map[string]compar
 	for _, name := range schema.Opaque {
 		add(name, e.opaqueSetting)
 	}
+	e.addBodySettings(settings, schema, s)
 	return settings
 }
 
@@ -123,6 +124,10 @@ func (e *evaluator) pathSetting(body *hclsyntax.Body, path string, s *scope) *co
 	if p.readBody(body, path, s); p.history.kind == knownKind && !p.set {
 		return nil
 	}
+	return p.setting()
+}
+
+func (p *pathReader) setting() *compare.Setting {
 	return settingOf(p.history, strings.Join(p.items, compare.ListSeparator))
 }
 
