@@ -40,7 +40,7 @@ type Watch struct {
 
 var (
 	//go:embed html.tmpl
-	pageSource string
+	templateSource string
 	//go:embed html.css
 	styleSource string
 
@@ -50,8 +50,7 @@ var (
 	pageTemplate = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("").Funcs(template.FuncMap{
 			"text": plaintext.Line, "lines": plainLines, "brief": briefDuration, "span": timeBetween,
-			"healthTone": func(health Health) pageTone { return healthTones[health] },
-		}).Parse(pageSource))
+		}).Parse(templateSource))
 	})
 )
 

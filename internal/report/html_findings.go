@@ -9,9 +9,9 @@ const (
 )
 
 type pageSection struct {
-	ID, Title string
-	Groups    []pageGroup
-	Omitted   int
+	ID, Title      string
+	Groups         []pageGroup
+	Shown, Omitted int
 }
 
 type pageGroup struct {
@@ -62,7 +62,7 @@ func sectionsOf(findings []compare.Finding) []pageSection {
 		for _, group := range compare.GroupFindings(shown) {
 			section.Groups = append(section.Groups, pageGroupOf(group))
 		}
-		if len(shown) > 0 {
+		if section.Shown = len(shown); section.Shown > 0 {
 			sections = append(sections, section)
 		}
 	}

@@ -105,7 +105,7 @@ func hugeReport() *Report {
 	r.Sources[399].Health = Failed
 	for i := range 10_000 {
 		f := reportSaying(fmt.Sprintf("account%05d", i)).Findings[0]
-		if i >= 5000 {
+		if f.Source = r.Sources[i/25].Name; i >= 5000 {
 			f.Silenced = nil
 		}
 		r.Findings = append(r.Findings, f)
@@ -115,12 +115,14 @@ func hugeReport() *Report {
 }
 
 func TestPageCapsAHugeReportAndSaysSo(t *testing.T) {
-	page := renderPage(t, Page{Report: hugeReport()}, "5000 critical findings", "And 4800 more", "And 4950 more", "account05000", "state398")
+	page := renderPage(t, Page{Report: hugeReport()}, "5000 critical findings", "And 4800 more", "And 4950 more", "account05000", "state398",
+		"the worst 200", "<dd>0+</dd>", `tally critical">25<`)
 	if len(page) > 1<<20 {
 		t.Errorf("the page has %d bytes", len(page))
 	}
-	if strings.Index(page, "state399") > strings.Index(page, "state000") {
-		t.Error("the source that failed is not first")
+	_, sources, _ := strings.Cut(page, `id="sources"`)
+	if at := func(name string) int { return strings.Index(sources, name) }; at("state399") > at("state200") || at("state200") > at("state000") {
+		t.Error("the source that failed, and then those with findings, are not first")
 	}
 }
 

@@ -59,14 +59,23 @@ type pageView struct {
 	Caveats        []string
 	Errors         excerpt[Error]
 	Sections       []pageSection
-	Sources        excerpt[Source]
+	Sources        excerpt[pageSource]
 	Resources      excerpt[pageResource]
 }
 
 type pageCount struct {
-	Label string
-	N     int
+	Label   string
+	N       int
+	Tone    pageTone
+	AtLeast bool
+}
+
+type pageSource struct {
+	Source
 	Tone  pageTone
+	Found Summary
+	// Uncounted means that nobody knows how many resources it has.
+	Uncounted bool
 }
 
 type pageResource struct {
@@ -89,11 +98,12 @@ func viewOf(p Page) *pageView {
 	}
 	s := r.Summary
 	v.Counts = []pageCount{
-		{"critical", s.Critical, toneCritical}, {"warning", s.Warning, toneWarning}, {"info", s.Info, toneInfo},
-		{"silenced", s.Silenced, toneQuiet}, {"checked", s.Checked, toneQuiet}, {"unchecked", s.Unchecked, toneCritical},
+		{"critical", s.Critical, toneCritical, false}, {"warning", s.Warning, toneWarning, false}, {"info", s.Info, toneInfo, false},
+		{"silenced", s.Silenced, toneQuiet, false}, {"checked", s.Checked, toneQuiet, false},
+		{"unchecked", s.Unchecked, toneCritical, slices.ContainsFunc(r.Sources, uncounted)},
 	}
 	for i := range v.Counts {
-		if v.Counts[i].N == 0 {
+		if v.Counts[i].N == 0 && !v.Counts[i].AtLeast {
 			v.Counts[i].Tone = toneQuiet
 		}
 	}
@@ -101,9 +111,7 @@ func viewOf(p Page) *pageView {
 	v.Caveats = (&Report{Summary: s, Hints: r.Hints}).caveats()
 	v.Errors = excerptOf(r.Errors, openErrors, maxPageErrors)
 	v.Sections = sectionsOf(r.Findings)
-	v.Sources = excerptOf(slices.SortedStableFunc(slices.Values(r.Sources), func(a, b Source) int {
-		return healthTones[a.Health].compare(healthTones[b.Health])
-	}), openSources, maxPageSources)
+	v.Sources = excerptOf(r.pageSources(), openSources, maxPageSources)
 	v.Resources = excerptOf(pageResources(r.Resources), 0, maxPageResources)
 	return v
 }
@@ -127,6 +135,26 @@ func (r *Report) pageTitle() (pageTone, string) {
 		return toneInfo, "No danger seen, as far as state can tell"
 	}
 	return toneGood, "No danger found"
+}
+
+func uncounted(source Source) bool { return source.Health == Failed && source.Unchecked == 0 }
+
+// pageSources puts those that need a person first.
+func (r *Report) pageSources() []pageSource {
+	found := map[string]Summary{}
+	for i := range r.Findings {
+		tally := found[r.Findings[i].Source]
+		tally.count(&r.Findings[i])
+		found[r.Findings[i].Source] = tally
+	}
+	rows := make([]pageSource, len(r.Sources))
+	for i, source := range r.Sources {
+		rows[i] = pageSource{source, healthTones[source.Health], found[source.Name], uncounted(source)}
+	}
+	slices.SortStableFunc(rows, func(a, b pageSource) int {
+		return cmp.Or(a.Tone.compare(b.Tone), cmp.Compare(b.Found.Critical, a.Found.Critical), cmp.Compare(b.Found.Warning, a.Found.Warning))
+	})
+	return rows
 }
 
 // pageResources puts those in step last, so that they are the ones left out.
