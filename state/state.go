@@ -5,8 +5,11 @@
 // [compare.StateSchema] lists is kept, so keys and passwords never leave the
 // parser.
 //
-// An error is one line that neither names the file nor quotes it. Where a slip
-// is likely, it is an [*Error] with a hint.
+// [List] finds states in files, Azure Blob Storage, HCP Terraform, HTTP backends
+// and the output of commands. [Read] takes one from any stream.
+//
+// An error is one line that never quotes a state or a credential. Where a slip
+// is likely, it wraps an [*Error] with a hint.
 package state
 
 import (
