@@ -105,6 +105,8 @@ type Finding struct {
 	Outcome  Outcome  `json:"outcome"`
 	Class    Class    `json:"class"`
 	Basis    Basis    `json:"basis"`
+	// Cause is set where Basis is [BasisPlan].
+	Cause Cause `json:"cause,omitempty"`
 	// Rule names the audit rule that gave the finding, if one did.
 	Rule string `json:"rule,omitempty"`
 	// Position is the resource's block, or the line at fault, where that is known.
@@ -160,7 +162,7 @@ type Child struct {
 
 // Silence records that someone accepted a finding.
 type Silence struct {
-	// By is "ack" or "ignore".
+	// By is "ack", "ignore" or "allow".
 	By     string    `json:"by"`
 	Reason string    `json:"reason"`
 	Until  time.Time `json:"until,omitzero"`

@@ -30,6 +30,7 @@ const (
 	remedyTrigger
 	remedyAwaitConversion
 	remedyCheckConversion
+	remedyAdvice
 )
 
 var playbooks = map[remedyKind]func(batch) []Step{
@@ -37,6 +38,7 @@ var playbooks = map[remedyKind]func(batch) []Step{
 	remedyNone:            func(batch) []Step { return []Step{{Text: "Nothing needs doing."}} },
 	remedyReconcile:       reconcileSteps,
 	remedyRefresh:         func(b batch) []Step { return []Step{b.refresh()} },
+	remedyAdvice:          func(b batch) []Step { return b[0].remedy.advice.steps(b) },
 	remedyRecover:         recoverSteps,
 	remedyFollowMove:      followMoveSteps,
 	remedyAwaitConversion: awaitConversionSteps,

@@ -37,6 +37,7 @@ func GroupFindings(findings []Finding) []Group {
 		source   string
 		kind     remedyKind
 		typ      *Type
+		advice   *advice
 		silenced bool
 	}
 	var groups []Group
@@ -47,7 +48,7 @@ func GroupFindings(findings []Finding) []Group {
 			groups = append(groups, Group{Findings: []*Finding{f}})
 			continue
 		}
-		key := groupKey{severity: f.Severity, source: f.Source, kind: f.remedy.kind, silenced: f.Silenced != nil}
+		key := groupKey{severity: f.Severity, source: f.Source, kind: f.remedy.kind, advice: f.remedy.advice, silenced: f.Silenced != nil}
 		if key.kind == remedyRecover {
 			key.typ = f.remedy.typ // Each type is restored its own way.
 		}
@@ -75,6 +76,8 @@ type remedy struct {
 	edits        []edit
 	// other is the address or id that the remedy's kind speaks of.
 	other string
+	// advice writes the steps of a [remedyAdvice].
+	advice *advice
 }
 
 // edit is a change that the configuration has to follow.
@@ -158,7 +161,7 @@ func (b batch) hold() Step {
 	if !b.any(func(f *Finding) bool { return f.Severity == Critical || f.Outcome == Replace }) {
 		return Step{}
 	}
-	return Step{Text: "Hold every apply of this state, auto-apply and saved plans included."}
+	return Step{Text: "Hold every ordinary apply of this state, auto-apply and saved plans included."}
 }
 
 func (b batch) it() string {

@@ -28,6 +28,8 @@ type pageFinding struct {
 	Badges  []pageBadge
 	Rows    []pageRow
 	Details []string
+
+	LiveHeading string
 }
 
 type pageBadge struct {
@@ -74,7 +76,7 @@ func sectionsOf(findings []compare.Finding) []pageSection {
 func pageGroupOf(group compare.Group) pageGroup {
 	findings := make([]pageFinding, len(group.Findings))
 	for i, f := range group.Findings {
-		findings[i] = pageFinding{Finding: f, Badges: badgesOf(f), Details: details(f)}
+		findings[i] = pageFinding{Finding: f, Badges: badgesOf(f), Details: details(f), LiveHeading: liveHeading(f)}
 		for _, c := range f.Changes {
 			findings[i].Rows = append(findings[i].Rows, pageRowOf(c))
 		}

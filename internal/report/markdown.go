@@ -81,7 +81,7 @@ func markdownFinding(f *compare.Finding, nameSource bool) string {
 		b.WriteString("\n" + code(f.ID) + "\n")
 	}
 	if len(f.Changes) > 0 {
-		b.WriteString("\n| Attribute | Config | State | Azure | |\n|---|---|---|---|---|\n")
+		b.WriteString("\n| Attribute | Config | State | " + liveHeading(f) + " | |\n|---|---|---|---|---|\n")
 	}
 	for _, c := range f.Changes {
 		v := valuesOf(c)

@@ -28,6 +28,8 @@ type Report struct {
 	Hints []string `json:"hints"`
 	// Resources lists every watched instance, if that was asked for.
 	Resources []compare.Resource `json:"resources,omitzero"`
+	// OfPlan marks the check of a saved plan, which is worded differently.
+	OfPlan bool `json:"-"`
 }
 
 // Summary counts instances of watched types, and findings that aren't silenced.

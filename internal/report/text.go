@@ -73,6 +73,10 @@ func (t *terminal) finding(f *compare.Finding, nameSource bool) {
 		if aside != "" {
 			aside = "  (" + aside + ")"
 		}
+		if c.Basis == compare.BasisPlan {
+			t.line("  ", t.paint(plain, c.Attribute+": "+transition(c)), t.paint(dim, aside))
+			continue
+		}
 		t.line("  ", t.paint(plain, fmt.Sprintf("%s: config %s, state %s, Azure ", c.Attribute, v.Config, v.State)),
 			t.paint(bold, v.Live), t.paint(dim, aside))
 	}

@@ -43,8 +43,13 @@ func (r *Report) verdict() string {
 		}
 	}
 	checked, found := "Checked "+count(s.Checked, "resource"), strings.Join(tallies, ", ")
+	if r.OfPlan && r.Sources[0].Health == Failed {
+		return "INCOMPLETE: the plan could not be read."
+	} else if r.OfPlan {
+		checked = "Checked the plan, with " + count(s.Checked, "resource") + " of the watched types"
+	}
 	if r.Complete {
-		if s.Checked == 0 && found == "" {
+		if s.Checked == 0 && found == "" && !r.OfPlan {
 			return "Nothing to check: there is no resource of a watched type."
 		}
 		return checked + ": " + cmp.Or(found, "no findings") + "."
@@ -98,9 +103,33 @@ func valuesOf(c compare.Change) values {
 	return v
 }
 
+// liveHeading names the live side. A plan may have been made without a refresh.
+func liveHeading(f *compare.Finding) string {
+	if f.Basis == compare.BasisPlan {
+		return "Before apply"
+	}
+	return "Azure"
+}
+
+// transition words a change in a plan, whose live value may never have been read.
+func transition(c compare.Change) string {
+	v := valuesOf(c)
+	text := v.Live + " -> " + v.Config
+	if v.Live == v.Config {
+		text = v.Live
+	}
+	if v.State != v.Live {
+		text += ", state had " + v.State
+	}
+	return text
+}
+
 // remark says where a change's value is set, or why it is not known.
 func remark(c compare.Change) string {
 	var parts []string
+	if c.Basis == compare.BasisPlan && c.Outcome == compare.Replace {
+		parts = append(parts, "forces replacement")
+	}
 	if c.Ignored {
 		parts = append(parts, "in ignore_changes")
 	}
