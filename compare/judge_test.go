@@ -152,7 +152,7 @@ func TestLifecycle(t *testing.T) {
 		live, want, says string
 	}{
 		{Lifecycle{Ignore: []string{replicationAttribute}}, "ZRS", "a info none cross-zonal", "Only then take account_replication_type out"},
-		{Lifecycle{Ignore: []string{"account"}}, "ZRS", "a critical replace cross-zonal", "Hold every apply"},
+		{Lifecycle{Ignore: []string{"account"}}, "ZRS", "a critical replace cross-zonal", "Hold every ordinary apply"},
 		{Lifecycle{PreventDestroy: true}, "ZRS", "a warning blocked cross-zonal", "Leave prevent_destroy in place"},
 		{Lifecycle{PreventDestroy: true}, "GRS", "a warning update same-family", "!prevent_destroy"},
 		{Lifecycle{CreateBeforeDestroy: true}, "ZRS", "a critical replace cross-zonal", "the name is taken"},
