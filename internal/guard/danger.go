@@ -58,17 +58,8 @@ func (m Mark) sameDanger(other Mark) bool {
 // lacking says what evidence is missing for a release, or "". That no finding is
 // open proves nothing: a refresh-only apply closes one if only state is known.
 func (m Mark) lacking(x compare.Explanation, live compare.Live, resolved bool) string {
-	attribute := func(name string) compare.Change {
-		at := slices.IndexFunc(x.Attributes, func(a compare.Attribute) bool { return a.Attribute == name })
-		if at < 0 {
-			return compare.Change{Basis: compare.BasisState, Live: hiddenValue}
-		}
-		return x.Attributes[at].Change
-	}
 	if m.Kind == Conversion {
-		if lack := m.lackingForConversion(attribute(replicationAttribute), live, resolved); lack != "" {
-			return lack
-		}
+		return m.lackingForConversion(attributeOf(x, replicationAttribute, azapiSKUAttribute), live, resolved)
 	}
 	if resolved {
 		return ""
@@ -77,9 +68,19 @@ func (m Mark) lacking(x compare.Explanation, live compare.Live, resolved bool) s
 		return "only the configuration can show that the danger is over, and " + x.Resource.Reason
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Wanted)) {
-		if c := attribute(name); c.Basis != compare.BasisConfig && !strings.EqualFold(c.Live, m.Wanted[name]) {
+		if c := attributeOf(x, name); c.Basis != compare.BasisConfig && !strings.EqualFold(c.Live, m.Wanted[name]) {
 			return "Terraform wanted " + name + " = " + m.Wanted[name] + ", and what the configuration says now is not known"
 		}
 	}
 	return ""
+}
+
+// attributeOf returns the attribute with one of these names, or one that is not known.
+func attributeOf(x compare.Explanation, names ...string) compare.Change {
+	for _, attribute := range x.Attributes {
+		if slices.Contains(names, attribute.Attribute) {
+			return attribute.Change
+		}
+	}
+	return compare.Change{Attribute: names[0], Basis: compare.BasisState, Live: hiddenValue}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -159,20 +158,11 @@ func (step *placement) run(ctx context.Context, g Guard) {
 	step.seen, step.err = g.put(ctx, at.id, step.name, step.mark)
 }
 
-// endangeredAt judges the resource again if it has changed since the scan.
 func (w *watcher) endangeredAt(key string, live compare.Live) bool {
-	if w.source.Input == nil || w.source.Doubtful {
-		return true
-	}
-	input := *w.source.Input
-	if before := input.Live[key]; maps.Equal(before.Properties, live.Properties) {
-		return true
-	} else if live.Conversion.Status == compare.ConversionNone {
-		live.Conversion = before.Conversion // It was not asked for this time.
-	}
-	input.Live = maps.Clone(input.Live)
-	input.Live[key] = live
-	return slices.ContainsFunc(compare.Judge(input).Findings, func(f compare.Finding) bool { return compare.Key(f.ID) == key && Lockable(&f) })
+	again, changed := w.judgeAgain(key, live)
+	// A conversion that only its status shows was not asked about this time.
+	return !changed || w.source.Doubtful || w.resource.Converting ||
+		slices.ContainsFunc(again, func(x compare.Explanation) bool { return Lockable(x.Finding) })
 }
 
 func (p *Plan) settlePlacement(step *placement) {

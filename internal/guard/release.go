@@ -17,8 +17,6 @@ type release struct {
 	at   *site
 	lock Lock
 	held *ledger.HeldLock
-	// judged is the resource as it was found to be safe.
-	judged compare.Live
 
 	// What came of it. Unless tried, the lock is sure to be still there.
 	tried bool
@@ -59,7 +57,7 @@ func (p *Plan) planReleases(at *site) {
 			p.remark(at, "its lock is due to go, and waits for a pass that may release.")
 		default:
 			held.Releasing = held.Releasing || p.enforcing()
-			p.releases = append(p.releases, &release{at: at, lock: lock, held: held, judged: at.judges(lock)[0].source.Input.Live[at.key]})
+			p.releases = append(p.releases, &release{at: at, lock: lock, held: held})
 		}
 	}
 }
@@ -88,10 +86,8 @@ func (p *Plan) safe(at *site, lock Lock, held *ledger.HeldLock) bool {
 		if len(explanations) == 0 {
 			return false
 		}
-		// A resolve counts only if no danger has been seen since.
-		resolved := !w.record.resolvedAt.Before(lock.Mark.Since) && !w.record.resolvedAt.Before(held.DangerAt)
 		for _, x := range explanations {
-			if lack := lock.Mark.lacking(x, w.source.Input.Live[at.key], resolved); lack != "" {
+			if lack := lock.Mark.lacking(x, w.source.Input.Live[at.key], w.resolved(lock, held)); lack != "" {
 				p.stays(at, held, noticeHeld, "Its lock stays: "+lack+".")
 				return false
 			}
@@ -130,9 +126,8 @@ func (p *Plan) explain(source *Source) map[string][]compare.Explanation {
 // run touches nothing but the step, so that steps can run side by side.
 func (step *release) run(ctx context.Context, g Guard) {
 	live, err := g.read(ctx, step.at.id, step.lock.Mark.Kind == Conversion)
-	converting := live.Conversion.Status == compare.ConversionRunning || live.Conversion.Status == compare.ConversionUnknown
 	switch {
-	case errors.Is(err, errGone) || err == nil && (converting || !sameProperties(step.judged.Properties, live.Properties)):
+	case errors.Is(err, errGone) || err == nil && !step.stillSafe(live):
 		step.err = errMoved
 	case err != nil:
 		step.err = err
@@ -142,17 +137,22 @@ func (step *release) run(ctx context.Context, g Guard) {
 	}
 }
 
-// sameProperties allows for a single read that gives more than a list, and for
-// the two spelling a time with different precision.
-func sameProperties(listed, read compare.Values) bool {
-	for path, before := range listed {
-		first, firstErr := time.Parse(time.RFC3339, before)
-		second, secondErr := time.Parse(time.RFC3339, read[path])
-		if before != "" && before != read[path] && (firstErr != nil || secondErr != nil || first.Unix() != second.Unix()) {
-			return false
-		}
+func (step *release) stillSafe(live compare.Live) bool {
+	if status := live.Conversion.Status; status == compare.ConversionRunning || status == compare.ConversionUnknown {
+		return false
 	}
-	return true
+	return !step.at.any(func(w *watcher) bool {
+		again, _ := w.judgeAgain(step.at.key, live)
+		return slices.ContainsFunc(again, func(x compare.Explanation) bool {
+			return pending(x.Finding) || x.Resource.Converting ||
+				answersFor(step.lock, w.source.Name) && step.lock.Mark.lacking(x, live, w.resolved(step.lock, step.held)) != ""
+		})
+	})
+}
+
+// resolved reports whether a person has closed the finding since the danger was last seen.
+func (w *watcher) resolved(lock Lock, held *ledger.HeldLock) bool {
+	return !w.record.resolvedAt.Before(lock.Mark.Since) && !w.record.resolvedAt.Before(held.DangerAt)
 }
 
 func (p *Plan) settleRelease(step *release) {

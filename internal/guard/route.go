@@ -12,6 +12,7 @@ import (
 const (
 	storageAccountType   = "Microsoft.Storage/storageAccounts"
 	replicationAttribute = "account_replication_type"
+	azapiSKUAttribute    = "body.sku.name"
 	skuPath              = "sku.name"
 )
 

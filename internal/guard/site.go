@@ -126,6 +126,17 @@ func (at *site) judges(lock Lock) []*watcher {
 
 func (at *site) any(test func(*watcher) bool) bool { return slices.ContainsFunc(at.watchers, test) }
 
+// judgeAgain gives the verdict on a fresh read, if that differs from the scan's.
+func (w *watcher) judgeAgain(key string, live compare.Live) (again []compare.Explanation, changed bool) {
+	if w.source.Input == nil || maps.Equal(w.source.Input.Live[key].Properties, live.Properties) {
+		return nil, false
+	}
+	input := *w.source.Input
+	input.Live = maps.Clone(input.Live)
+	input.Live[key] = live
+	return compare.Explain(input, func(_, id string) bool { return compare.Key(id) == key }), true
+}
+
 func (w *watcher) endangered() bool { return Lockable(w.finding) }
 func (w *watcher) unsettled() bool  { return pending(w.finding) || w.resource.Converting }
 func (w *watcher) blind() bool      { return !w.resource.Checked || w.source.Doubtful }

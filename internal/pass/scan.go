@@ -56,17 +56,19 @@ type Scan struct {
 
 // Scan checks every source.
 func (s *Scanner) Scan(ctx context.Context) *Scan {
-	scan := s.each(ctx, func(input *compare.Source, c *checked, _ *azure.Inventory) {
-		result := compare.Judge(*input)
-		c.Result = &result
-		c.Doubtful = c.Doubtful || result.Mismatch
-		s.keepIfEndangered(c, input)
-		for _, problem := range result.Problems {
-			c.errors = append(c.errors, report.Error{Source: c.Source, Message: problem.Message, Hint: problem.Hint})
-		}
-	})
+	scan := s.each(ctx, func(input *compare.Source, c *checked, _ *azure.Inventory) { s.judge(input, c) })
 	scan.describeLocks(ctx)
 	return scan
+}
+
+func (s *Scanner) judge(input *compare.Source, c *checked) {
+	result := compare.Judge(*input)
+	c.Result = &result
+	c.Doubtful = c.Doubtful || result.Mismatch
+	s.keepIfEndangered(c, input)
+	for _, problem := range result.Problems {
+		c.errors = append(c.errors, report.Error{Source: c.Source, Message: problem.Message, Hint: problem.Hint})
+	}
 }
 
 // judge draws conclusions from a source that has been gathered.

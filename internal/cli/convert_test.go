@@ -1,0 +1,174 @@
+package cli_test
+
+import (
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/azdrift/azdrift/internal/armsim"
+)
+
+const startPath = "/startAccountMigration"
+
+func (w lockWorld) convert(code int, to string, flags ...string) string {
+	w.Helper()
+	return w.command(code, append([]string{"convert", lockedAddress, "--to", to}, flags...)...)
+}
+
+func (w lockWorld) wrote(methods ...string) {
+	w.Helper()
+	var got []string
+	for _, write := range w.Azure.Writes() {
+		got = append(got, write.Method)
+	}
+	if !slices.Equal(got, methods) {
+		w.Fatalf("want the writes %v, got %v", methods, w.Azure.Writes())
+	}
+}
+
+func TestConvertLocksThenStartsOnce(t *testing.T) {
+	w := newLockWorld(t, configured, enforceAtOnce)
+	w.says(w.convert(0, "zrs"), "cannot be cancelled", "archived blobs", "ignore_changes = [account_replication_type]", "--yes")
+	w.wroteNothing()
+	w.views("LRS", "LRS", "LRS", ignoringSKU)
+	if plan := w.convert(0, "ZRS"); strings.Contains(plan, "ignore_changes") {
+		t.Errorf("it asks for what is there:\n%s", plan)
+	}
+
+	w.Azure.SetLockDelay(2)
+	w.convert(0, "ZRS", "--yes")
+	w.wrote(http.MethodPut, http.MethodPost)
+	requests, name := w.Azure.ARMRequests(), w.Azure.Locks()[0].Name
+	readBack := slices.IndexFunc(requests, func(r armsim.Request) bool {
+		return r.Method == http.MethodGet && path.Base(r.Path) == name && r.Status == http.StatusOK
+	})
+	if readBack < 0 || readBack > slices.IndexFunc(requests, func(r armsim.Request) bool { return r.Method == http.MethodPost }) {
+		t.Fatalf("it started before the lock read back: %v", requests)
+	}
+	w.says(w.convert(0, "Standard_ZRS", "--yes", "--format", "json"), `"status": "running"`, `"locked": true`)
+	w.wroteNothing()
+
+	w.pass(1)
+	w.Must(w.Azure.CompleteConversion(lockedID))
+	w.pass(1)
+	w.views("GZRS", "ZRS", "ZRS", ignoringSKU)
+	w.pass(1, "lock-held")
+	w.views("ZRS", "ZRS", "ZRS", "")
+	w.pass(0, "lock-released")
+	w.says(w.convert(0, "ZRS", "--yes"), "already")
+	w.wroteNothing()
+}
+
+// The simulator refuses any step that Azure would.
+func TestConvertFindsAWayBetweenAnyTwoSKUs(t *testing.T) {
+	all := []string{"LRS", "GRS", "RAGRS", "ZRS", "GZRS", "RAGZRS"}
+	w := newLockWorld(t, "", "")
+	has := func(replication string) bool {
+		body, _ := w.Azure.Get(lockedID)
+		return strings.Contains(string(body), `"Standard_`+replication+`"`)
+	}
+	for _, from := range all {
+		for _, to := range all {
+			w.SetLive("stdata", from)
+			for step := 0; !has(to); step++ {
+				w.command(0, "convert", lockedID, "--to", to, "--yes")
+				if w.requests(http.MethodPost, startPath) > 0 {
+					w.Must(w.Azure.CompleteConversion(lockedID))
+				}
+				if step == 2 || has("LRS") && to != "LRS" {
+					t.Fatalf("%s to %s takes a third step, or passes through LRS", from, to)
+				}
+			}
+		}
+	}
+}
+
+func TestConvertKeepsItsLockBetweenTwoSteps(t *testing.T) {
+	w := newLockWorld(t, configured, enforceAtOnce)
+	w.says(w.convert(0, "RA-GZRS", "--yes"), "72 hours", "Convert Standard_LRS to Standard_ZRS")
+	w.says(w.Azure.Locks()[0].Notes, "to=Standard_RAGZRS")
+	w.Must(w.Azure.CompleteConversion(lockedID))
+	w.views("ZRS", "ZRS", "ZRS", "")
+	w.Advance(72 * time.Hour)
+	w.pass(1, "lock-held")
+	w.convert(0, "RA-GZRS", "--yes")
+	w.wrote(http.MethodPatch)
+	w.views("RAGZRS", "RAGZRS", "RAGZRS", "")
+	w.pass(0, "lock-released")
+}
+
+func TestConvertRefuses(t *testing.T) {
+	patch := func(body string) func(lockWorld) { return func(w lockWorld) { w.Must(w.Azure.Patch(lockedID, body)) } }
+	for _, c := range []struct {
+		to, reason string
+		prepare    func(lockWorld)
+	}{
+		{"XRS", "not a redundancy", func(lockWorld) {}},
+		{"Premium_ZRS", "new account", func(lockWorld) {}},
+		{"ZRS", "StorageV2", patch(`{"kind":"Storage"}`)},
+		{"ZRS", "NFSv3", patch(`{"properties":{"isNfsV3Enabled":true}}`)},
+		{"ZRS", "failed over", patch(`{"properties":{"primaryLocation":"northeurope"}}`)},
+		{"GRS", "is running", func(w lockWorld) { w.Must(w.Azure.StartConversion(lockedID, "Standard_ZRS")) }},
+		{"ZRS", "cannot be locked", func(w lockWorld) { w.Azure.Deny("Microsoft.Authorization/*", "") }},
+		{"ZRS", "ReadOnly", func(w lockWorld) {
+			w.Must(w.Azure.AddLock(armsim.Lock{Scope: "/subscriptions/" + armsim.SubscriptionID, Name: "freeze", Level: armsim.ReadOnly}))
+		}},
+	} {
+		t.Run(c.reason, func(t *testing.T) {
+			w := newLockWorld(t, configured, "")
+			c.prepare(w)
+			w.says(w.convert(1, c.to, "--yes"), c.reason)
+			w.wroteNothing()
+		})
+	}
+	t.Run("no lock, no conversion", func(t *testing.T) {
+		w := newLockWorld(t, configured, "")
+		w.Azure.Deny("Microsoft.Authorization/locks/write", "")
+		w.says(w.convert(1, "ZRS", "--yes"), "nothing was started")
+		w.wrote(http.MethodPut)
+	})
+}
+
+func TestConvertChecksAnErrorAgainstTheStatus(t *testing.T) {
+	w := newLockWorld(t, configured, "")
+	w.Azure.Inject(armsim.Fault{PathSuffix: startPath, Times: 1, Status: http.StatusForbidden})
+	w.says(w.convert(1, "ZRS", "--yes"), "refused", "the lock stays")
+	w.Azure.Inject(armsim.Fault{PathSuffix: startPath, Status: http.StatusBadGateway, AfterWrite: true})
+	w.says(w.convert(0, "ZRS", "--yes"), "has started")
+	w.wrote(http.MethodPost)
+}
+
+func TestFailedConversionIsSeenWithLocksOff(t *testing.T) {
+	w := newLockWorld(t, configured, "")
+	w.pass(0)
+	w.convert(0, "ZRS", "--yes")
+	w.Must(w.Azure.FailConversion(lockedID, "archived blobs"))
+	w.says(w.command(0, "scan"), "archived blobs")
+}
+
+func TestConvertWaits(t *testing.T) {
+	for code, end := range []func(*armsim.Server) error{
+		func(s *armsim.Server) error { return s.CompleteConversion(lockedID) },
+		func(s *armsim.Server) error { return s.FailConversion(lockedID, "archived blobs") },
+	} {
+		t.Run("", func(t *testing.T) {
+			w := newLockWorld(t, "", "")
+			w.Must(w.Azure.StartConversion(lockedID, "Standard_ZRS"))
+			looks := 0
+			out := runWatched(t.Context(), w.World, func(r *http.Request) {
+				if path.Base(r.URL.Path) == "default" {
+					if looks++; looks == 2 {
+						w.Must(end(w.Azure))
+					}
+				}
+			}, "convert", lockedID, "--to", "ZRS", "--yes", "--wait")
+			w.says(out.Stdout+out.Stderr, "converting to Standard_ZRS", []string{"is now Standard_ZRS", "archived blobs"}[code])
+			if out.Code != code {
+				t.Errorf("%+v", out)
+			}
+		})
+	}
+}

@@ -1,0 +1,111 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/azdrift/azdrift/compare"
+)
+
+// Locking is the plan to set one lock that a person asked for.
+type Locking struct {
+	Name string
+	// Present means that the lock is already there as it should be.
+	Present bool
+
+	guard Guard
+	id    string
+	mark  Mark
+}
+
+var errUnwatched = errors.New("azdrift locks only resources of the types that it watches, never a group or a subscription")
+
+// PlanLock plans a lock that stays until it is unlocked.
+func (g Guard) PlanLock(ctx context.Context, resource compare.Resource, now time.Time) (*Locking, error) {
+	if compare.TypeOf(resource.ID) == nil {
+		return nil, errUnwatched
+	}
+	if _, err := g.read(ctx, resource.ID, false); err != nil {
+		return nil, err
+	}
+	return g.planLocking(ctx, resource.ID, g.newMark(Manual, resource, now))
+}
+
+func (g Guard) planLocking(ctx context.Context, id string, mark Mark) (*Locking, error) {
+	lock, err := g.claim(ctx, id, mark, nil)
+	if err != nil {
+		return nil, err
+	}
+	return &Locking{Name: lock.Name, Present: lock.Mark != nil && lock.Mark.Target == mark.Target, guard: g, id: id, mark: mark}, nil
+}
+
+// Apply sets the lock, and reports whether Azure shows it yet.
+func (l *Locking) Apply(ctx context.Context) (seen bool, err error) {
+	if l.Present {
+		return true, nil
+	}
+	return l.guard.put(ctx, l.id, l.Name, l.mark)
+}
+
+// Unlocking is the plan to remove all of our locks from one resource.
+type Unlocking struct {
+	Ours []Lock
+	// Others will still stop a delete.
+	Others []Lock
+	// Unlisted is why the locks could not be listed, if so. Ours then holds only
+	// those that were found by name.
+	Unlisted error
+
+	guard Guard
+}
+
+// PlanUnlock finds a resource's locks. Sources are those that may have locked it.
+func (g Guard) PlanUnlock(ctx context.Context, id string, sources []string) (*Unlocking, error) {
+	// A new lock can be missing from the list, and the list needs a wider right.
+	marks := []Mark{{Kind: Manual}, {Kind: Conversion}}
+	for _, source := range sources {
+		marks = append(marks, Mark{Kind: Automatic, Source: source})
+	}
+	at := &site{key: compare.Key(id)}
+	for _, mark := range marks {
+		mark.Owner = g.Settings.Owner
+		lock, found, err := g.getLock(ctx, id, mark.lockName(0))
+		if err != nil {
+			return nil, err
+		}
+		if _, known := at.lock(lock.key()); found && !known {
+			at.add(lock)
+		}
+	}
+	survey := g.Survey()
+	survey.load(ctx, map[string]bool{SubscriptionOf(id): true})
+	listed := survey.listOf(id)
+	for _, lock := range listed.byScope[at.key] {
+		if _, known := at.lock(lock.key()); !known {
+			at.add(lock)
+		}
+	}
+	u := &Unlocking{Unlisted: listed.err, guard: g}
+	for _, lock := range slices.Concat(at.locks, listed.inherited(at.key)) {
+		switch {
+		case g.Owns(lock) && compare.Key(lock.Scope) == at.key:
+			u.Ours = append(u.Ours, lock)
+		case lock.stopsDelete():
+			u.Others = append(u.Others, lock)
+		}
+	}
+	return u, nil
+}
+
+// Apply removes the locks, and returns those that are gone.
+func (u *Unlocking) Apply(ctx context.Context) ([]Lock, error) {
+	for i, lock := range u.Ours {
+		if err := u.guard.remove(ctx, lock); err != nil {
+			return u.Ours[:i], fmt.Errorf("the lock %s could not be removed: %w", lock.Name, err)
+		}
+	}
+	return u.Ours, nil
+}
