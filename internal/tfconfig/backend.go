@@ -81,7 +81,7 @@ func LocalState(options Options) (string, error) {
 func selectedWorkspace(options Options) (string, error) {
 	name := cmp.Or(options.Workspace, options.getenv("TF_WORKSPACE"))
 	if name == "" {
-		text, err := readText(filepath.Join(options.dataDir(), "environment"))
+		text, err := options.disk().readText(filepath.Join(options.dataDir(), "environment"))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}

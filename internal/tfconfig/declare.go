@@ -22,6 +22,12 @@ func (e *evaluator) declareAll(config *compare.Config, state []compare.Instance)
 			}
 		}
 	}
+	for _, module := range e.options.Occupied {
+		// A stand-in for whatever the module holds, which moves when the module does.
+		if parsed, ok := parseRoute(module + ".*.*"); ok {
+			objects = append(objects, object{origin: parsed, route: parsed})
+		}
+	}
 	if err := e.applyMoves(objects); err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 // Each line of the table is an address in state, the address that Terraform
 // 1.15 planned it under for testdata/moves, and the action.
 func TestMovesAgreeWithTerraform(t *testing.T) {
-	table, err := readText("testdata/moves/terraform-1.15.tsv")
+	table, err := disk{}.readText("testdata/moves/terraform-1.15.tsv")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -59,6 +59,7 @@ func (e *evaluator) eval(expr hclsyntax.Expression, s *scope) value {
 	v := e.dispatch(expr, s)
 	e.depth--
 	if v.kind == unknownKind {
+		v = e.traced(v, expr, s)
 		e.doubt(v)
 	}
 	return v

@@ -15,7 +15,7 @@ func TestExpressionsAgreeWithTerraform(t *testing.T) {
 	if err := os.CopyFS(dir, os.DirFS("testdata/expressions")); err != nil {
 		t.Fatal(err)
 	}
-	table, err := readText(filepath.Join(dir, "terraform-1.15.tsv"))
+	table, err := disk{}.readText(filepath.Join(dir, "terraform-1.15.tsv"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -76,8 +76,15 @@ func (c call) target(arguments int) (target, *value) {
 		return target{}, new(c.unreadable())
 	}
 	t := target{path: c.options.resolve(text)}
+	if fence, rest := c.disk.fence(t.path); fence != "" {
+		t.outside = !filepath.IsLocal(rest)
+		return t, nil
+	}
 	relative, err := filepath.Rel(c.projectDir(), realPath(t.path))
 	t.outside = err != nil || !filepath.IsLocal(relative) || strings.HasPrefix(filepath.ToSlash(relative), ".git/")
+	if t.outside && c.disk.isFetched(c.at.Filename) {
+		return target{}, new(c.unreadable())
+	}
 	return t, nil
 }
 
@@ -88,7 +95,7 @@ func (c call) unreadable() value {
 func (c call) read(t target) (*dataFile, *value) {
 	file := c.files[t.path]
 	if file == nil {
-		content, err := readFile(t.path)
+		content, err := c.disk.readFile(t.path)
 		file = &dataFile{content: string(content), err: err}
 		c.files[t.path] = file
 	}
@@ -129,7 +136,7 @@ func (c call) fileExists() value {
 	if gap != nil {
 		return *gap
 	}
-	info, err := os.Stat(t.path)
+	info, err := c.disk.stat(t.path)
 	switch {
 	case err == nil && info.Mode().IsRegular():
 		return c.result(known(cty.True))
@@ -154,7 +161,10 @@ func (c call) fileSet() value {
 		strings.ContainsAny(filepath.Dir(text), `*?[\`) || strings.ContainsAny(t.path, "*?[{") {
 		return c.misused()
 	}
-	dir := os.DirFS(t.path)
+	if _, err := c.disk.stat(filepath.Join(t.path, filepath.Dir(text))); errors.Is(err, errOutside) {
+		return c.unreadable()
+	}
+	dir := subtree{c.disk, t.path}
 	matches, err := fs.Glob(dir, text)
 	if err != nil || !c.spend(len(matches)*fileSystemWork/10, c.at) {
 		return c.unreadable()
@@ -211,7 +221,7 @@ func (c call) absPath() value {
 	if gap != nil {
 		return *gap
 	}
-	absolute, err := filepath.Abs(t.path)
+	absolute, err := c.disk.abs(t.path)
 	if err != nil {
 		return c.unreadable()
 	}

@@ -31,12 +31,15 @@ const (
 // expression is unknown at once, so callers need to check only at the end.
 type meter struct {
 	ctx         context.Context
+	disk        disk
 	err         error
 	work        int
 	untilPoll   int
 	depth       int
 	instances   int
 	sourceBytes int
+	draft       *Draft // nil for the files as they are
+	tracing     bool   // see traced
 }
 
 // stop ends the evaluation with an error.

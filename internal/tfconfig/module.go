@@ -46,11 +46,8 @@ type definition struct {
 func (d *definition) schema() *compare.Schema { return compare.ConfigSchema(d.label) }
 
 func (e *evaluator) loadModule(dir string) (*module, error) {
-	resolved, err := filepath.EvalSymlinks(dir)
+	resolved, err := e.disk.identity(dir)
 	if err != nil {
-		return nil, pathError(dir, err)
-	}
-	if resolved, err = filepath.Abs(resolved); err != nil {
 		return nil, pathError(dir, err)
 	}
 	if e.modules[resolved] == nil {
@@ -64,7 +61,7 @@ func (e *evaluator) loadModule(dir string) (*module, error) {
 }
 
 func (m *meter) readModule(dir string) (*module, error) {
-	files, err := configurationFiles(dir)
+	files, err := m.disk.configurationFiles(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -97,8 +94,8 @@ type configurationFile struct {
 }
 
 // configurationFiles lists what Terraform would read, in the order it would.
-func configurationFiles(dir string) ([]configurationFile, error) {
-	entries, err := os.ReadDir(dir)
+func (d disk) configurationFiles(dir string) ([]configurationFile, error) {
+	entries, err := d.readDir(dir)
 	if err != nil {
 		return nil, pathError(dir, err)
 	}

@@ -129,6 +129,10 @@ func (m *move) apply(objects []object) {
 	// A whole resource is blocked by any instance at its destination.
 	wholeResource := m.to.last().key == anyKey && !m.to.last().isModule()
 	place := func(r route) string {
+		// Module instances move one by one, so a nested one blocks only its like.
+		if m.to.last().isModule() {
+			return r[:len(r)-1].String()
+		}
 		r = slices.Clone(r[:len(m.to)])
 		if wholeResource {
 			r[len(r)-1].key = ""

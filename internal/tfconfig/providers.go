@@ -17,9 +17,9 @@ type lockFile struct {
 	openTofu bool
 }
 
-func readLockFile(path string) (lockFile, error) {
+func (d disk) readLockFile(path string) (lockFile, error) {
 	var lock lockFile
-	text, err := readText(path)
+	text, err := d.readText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return lock, nil
 	}

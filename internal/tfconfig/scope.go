@@ -127,7 +127,7 @@ func (e *evaluator) builtIn(m *moduleInstance, name string) value {
 	case "path.root":
 		return known(cty.StringVal("."))
 	case "path.cwd":
-		if dir, err := filepath.Abs(e.options.dir()); err == nil {
+		if dir, err := e.disk.abs(e.options.dir()); err == nil {
 			return known(cty.StringVal(filepath.ToSlash(dir)))
 		}
 	case "terraform.workspace", "tofu.workspace":

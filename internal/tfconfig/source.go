@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -21,15 +20,15 @@ var (
 )
 
 // readFile refuses devices and pipes, which could block or never end.
-func readFile(path string) ([]byte, error) {
-	info, err := os.Stat(path)
+func (d disk) readFile(path string) ([]byte, error) {
+	info, err := d.stat(path)
 	if err != nil {
 		return nil, pathError(path, err)
 	}
 	if !info.Mode().IsRegular() {
 		return nil, pathError(path, errNotRegular)
 	}
-	file, err := os.Open(path)
+	file, err := d.open(path)
 	if err != nil {
 		return nil, pathError(path, err)
 	}
@@ -52,8 +51,8 @@ func pathError(path string, err error) error {
 }
 
 // readText returns a file as UTF-8 with plain line ends.
-func readText(path string) ([]byte, error) {
-	content, err := readFile(path)
+func (d disk) readText(path string) ([]byte, error) {
+	content, err := d.readFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -69,13 +68,17 @@ func (m *meter) parseFile(path string, layout jsonLayout) (*hclsyntax.Body, erro
 	if err := m.ctx.Err(); err != nil {
 		return nil, err
 	}
-	text, err := readText(path)
+	text, err := m.draft.read(m.disk, path)
 	if err != nil {
 		return nil, err
 	}
 	if m.sourceBytes += len(text); m.sourceBytes > maxSourceBytes {
 		return nil, fmt.Errorf("%s: the configuration is larger than %d MiB in all", path, maxSourceBytes>>20)
 	}
+	return m.draft.parse(text, path, layout)
+}
+
+func parseText(text []byte, path string, layout jsonLayout) (*hclsyntax.Body, error) {
 	if strings.HasSuffix(path, ".json") {
 		return parseJSON(text, path, layout)
 	}

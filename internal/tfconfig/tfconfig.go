@@ -27,6 +27,14 @@ type Options struct {
 	Environ []string
 	// Workspace outranks TF_WORKSPACE and the one selected in the directory.
 	Workspace string
+	// Root, if set, is a checkout. Dir, the variable files and every position are
+	// then relative to it, and nothing outside it is read.
+	Root string
+	// Fetch, if set, gets the remote modules that terraform init has not installed.
+	Fetch Fetch
+	// Occupied lists the module instances that hold anything in the state, of
+	// whatever type. They block a move.
+	Occupied []string
 }
 
 // VarArg is one --var-file or one --var.
@@ -39,6 +47,8 @@ type VarArg struct {
 
 func (o Options) dir() string { return filepath.Clean(o.Dir) }
 
+func (o Options) disk() disk { return disk{root: o.Root, mounts: map[string]string{}} }
+
 func (o Options) getenv(name string) string {
 	for _, pair := range slices.Backward(o.Environ) {
 		if key, text, found := strings.Cut(pair, "="); found && key == name {
@@ -50,7 +60,7 @@ func (o Options) getenv(name string) string {
 
 // dataDir is where terraform init keeps its files.
 func (o Options) dataDir() string {
-	if dir := o.getenv("TF_DATA_DIR"); dir != "" {
+	if dir := o.getenv("TF_DATA_DIR"); dir != "" && o.Root == "" {
 		return o.resolve(dir)
 	}
 	return o.resolve(".terraform")
@@ -107,7 +117,7 @@ type evaluator struct {
 
 func newEvaluator(ctx context.Context, options Options, instances int) *evaluator {
 	return &evaluator{
-		meter:   meter{ctx: ctx, work: baseWork + workPerInstance*instances},
+		meter:   meter{ctx: ctx, disk: options.disk(), work: baseWork + workPerInstance*instances},
 		options: options,
 		modules: map[string]*module{},
 		files:   map[string]*dataFile{},
@@ -122,7 +132,7 @@ func (e *evaluator) load() error {
 	if e.workspace, err = workspaceValue(e.options, root); err != nil {
 		return err
 	}
-	if e.lock, err = readLockFile(e.options.resolve(".terraform.lock.hcl")); err != nil {
+	if e.lock, err = e.disk.readLockFile(e.options.resolve(".terraform.lock.hcl")); err != nil {
 		return err
 	}
 	if err := e.readInputs(root); err != nil {

@@ -118,7 +118,7 @@ func TestCancellationStopsAnEvaluation(t *testing.T) {
 }
 
 func FuzzEvaluate(f *testing.F) {
-	table, err := readText("testdata/expressions/terraform-1.15.tsv")
+	table, err := disk{}.readText("testdata/expressions/terraform-1.15.tsv")
 	if err != nil {
 		f.Fatal(err)
 	}

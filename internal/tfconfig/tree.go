@@ -25,6 +25,10 @@ type node struct {
 	missing string
 	// watched says whether the subtree has a resource with a schema.
 	watched bool
+	// origin is the fetched package that holds the module, if one does, and
+	// mountedAt is that package's path.
+	origin    *Package
+	mountedAt string
 }
 
 // loadCalls loads the modules below n. A source may use variables and locals;
@@ -74,6 +78,10 @@ func (e *evaluator) find(n *node, caller *moduleInstance) error {
 		n.missing = n.call.name + " has no configuration files in its directory"
 		return nil
 	}
+	if errors.Is(err, errOutside) {
+		n.missing = n.call.name + " " + errOutside.Error()
+		return nil
+	}
 	return err
 }
 
@@ -83,9 +91,25 @@ func (e *evaluator) locate(n *node, caller *scope) (dir, problem string) {
 		return "", "has a source that is not known"
 	}
 	address := source.exact.AsString()
-	if local := strings.ReplaceAll(address, `\`, "/"); strings.HasPrefix(local, "./") || strings.HasPrefix(local, "../") {
-		return path.Join(n.parent.path, local), ""
+	if local, isLocal := localSource(address); isLocal {
+		n.origin, n.mountedAt = n.parent.origin, n.parent.mountedAt
+		return n.inPackage(path.Join(n.parent.path, local))
 	}
+	// What was installed below a module that is now fetched is of another version.
+	if n.parent.origin == nil {
+		if dir, problem = e.findInstalled(n, address, caller); problem == "" || e.options.Fetch == nil {
+			return dir, problem
+		}
+	}
+	return e.fetch(n, caller)
+}
+
+func localSource(address string) (dir string, isLocal bool) {
+	dir = strings.ReplaceAll(address, `\`, "/")
+	return dir, strings.HasPrefix(dir, "./") || strings.HasPrefix(dir, "../")
+}
+
+func (e *evaluator) findInstalled(n *node, address string, caller *scope) (dir, problem string) {
 	installed, found := e.installed[n.key]
 	if !found {
 		return "", "is not installed"
@@ -117,7 +141,7 @@ func (m installedModule) satisfies(constraint value) bool {
 // readManifest takes a damaged manifest for none: terraform init mends both.
 func readManifest(options Options) map[string]installedModule {
 	var manifest struct{ Modules []installedModule }
-	text, err := readText(filepath.Join(options.dataDir(), "modules", "modules.json"))
+	text, err := options.disk().readText(filepath.Join(options.dataDir(), "modules", "modules.json"))
 	if err != nil || json.Unmarshal(text, &manifest) != nil {
 		return nil
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,7 +29,7 @@ func (e *evaluator) readInputs(root *module) error {
 			assignments[name] = assignment{at: hcl.Range{Filename: key}, text: text}
 		}
 	}
-	automatic, err := automaticVarFiles(e.options.dir())
+	automatic, err := e.disk.automaticVarFiles(e.options.dir())
 	if err != nil {
 		return err
 	}
@@ -50,8 +49,8 @@ func (e *evaluator) readInputs(root *module) error {
 	return nil
 }
 
-func automaticVarFiles(dir string) ([]VarArg, error) {
-	entries, err := os.ReadDir(dir)
+func (d disk) automaticVarFiles(dir string) ([]VarArg, error) {
+	entries, err := d.readDir(dir)
 	if err != nil {
 		return nil, pathError(dir, err)
 	}

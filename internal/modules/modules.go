@@ -1,0 +1,83 @@
+// Package modules fetches the Terraform modules that git and registry sources name.
+//
+// A source is text from a repository, so it chooses the host but never the
+// credential: each token goes only to the host that it was set for.
+package modules
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"path"
+	"sync"
+
+	"github.com/azdrift/azdrift/internal/checkout"
+	"github.com/azdrift/azdrift/internal/secret"
+)
+
+// ErrUnsupported is matched by the error of a source that no later try will fetch.
+var ErrUnsupported = errors.New("unsupported source")
+
+type unsupported string
+
+func (u unsupported) Error() string      { return string(u) }
+func (unsupported) Is(target error) bool { return target == ErrUnsupported }
+
+// Call is a module block, and what its author may reach.
+type Call struct {
+	Source, Version string
+	// Local says that the block came from this machine, so it may name a file URL.
+	Local bool
+	// GitToken goes to GitHost, which may have a port, and nowhere else.
+	GitToken secret.Value
+	GitHost  string
+}
+
+// Module is a fetched package, and the module's place in it.
+type Module struct {
+	Dir, Subdir string
+	// Local says that it came from this machine.
+	Local bool
+}
+
+// Fetcher serves one pass. It is safe for concurrent use.
+type Fetcher struct {
+	cache *checkout.Cache
+	token func(host string) secret.Value
+
+	mutex   sync.Mutex
+	answers map[string]func() (answer, error)
+}
+
+// New returns a Fetcher. token gives the user's token for a registry's host, if any.
+func New(cache *checkout.Cache, token func(host string) secret.Value) *Fetcher {
+	return &Fetcher{cache: cache, token: token, answers: map[string]func() (answer, error){}}
+}
+
+// Fetch gets a module. An error holds no secret of the source's.
+func (f *Fetcher) Fetch(ctx context.Context, call Call) (Module, error) {
+	address, subdir := splitSubdir(call.Source)
+	if module, isRegistry := parseRegistry(address); isRegistry {
+		tree, err := f.fromRegistry(ctx, module, call)
+		return Module{Dir: tree.Dir, Subdir: path.Join(tree.Label, subdir)}, err
+	}
+	remote, err := call.remote(address)
+	if err != nil {
+		return Module{}, err
+	}
+	tree, err := f.cache.Git(ctx, remote)
+	return Module{Dir: tree.Dir, Subdir: subdir, Local: remote.URL.Scheme == "file"}, err
+}
+
+func (c Call) remote(address string) (checkout.Remote, error) {
+	remote, err := parseGit(address)
+	switch {
+	case err != nil:
+		return remote, err
+	case remote.URL.Scheme == "file" && !c.Local:
+		return remote, unsupported("what came over the network may not name a file URL")
+	case c.GitHost != "" && checkout.SameHost(remote.URL, &url.URL{Host: c.GitHost}):
+		remote.Token = c.GitToken
+	}
+	return remote, nil
+}

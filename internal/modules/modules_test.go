@@ -1,0 +1,151 @@
+package modules
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/azdrift/azdrift/internal/checkout"
+	"github.com/azdrift/azdrift/internal/gittest"
+	"github.com/azdrift/azdrift/internal/secret"
+)
+
+func TestGitSourcesAreRead(t *testing.T) {
+	for source, want := range map[string]string{
+		"github.com/org/repo//sub/dir?ref=v1":                   "https://github.com/org/repo v1 sub/dir",
+		"github.com/org/repo/sub":                               "https://github.com/org/repo  sub",
+		"git@github.com:org/repo.git?ref=a%2Fb&depth=1":         "https://github.com/org/repo.git a/b ",
+		"git::ssh://git@example.test:2222/repo.git//m":          "https://example.test/repo.git  m",
+		"git::git@ssh.dev.azure.com:v3/org/project/repo?ref=v2": "https://dev.azure.com/org/project/_git/repo v2 ",
+		"git::https://user:CANARY@example.test/repo":            "https://example.test/repo  ",
+		"git::file:///srv/repo//m":                              "file:///srv/repo  m",
+	} {
+		address, subdir := splitSubdir(source)
+		remote, err := parseGit(address)
+		if _, isRegistry := parseRegistry(address); err != nil || isRegistry || fmt.Sprint(remote, " ", remote.Ref, " ", subdir) != want {
+			t.Errorf("%s: got %v %s %s, %v", source, remote, remote.Ref, subdir, err)
+		}
+	}
+}
+
+// estate is a registry, and another host that holds what it points at.
+type estate struct {
+	registry, store *httptest.Server
+	repo            *gittest.Repository
+	cache           string
+}
+
+func newEstate(t *testing.T) *estate {
+	e := &estate{repo: gittest.Init(t, t.TempDir()), cache: t.TempDir()}
+	e.repo.Tag("v1", e.repo.Commit(map[string]string{"inner/m/v": "git"}))
+	files := http.NewServeMux()
+	files.Handle("/repo.git/", e.repo)
+	files.HandleFunc("/a.zip", func(w http.ResponseWriter, _ *http.Request) {
+		archive := zip.NewWriter(w)
+		defer archive.Close()
+		_ = archive.AddFS(fstest.MapFS{"m/v": {Data: []byte("zip")}})
+	})
+	e.store = httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "" {
+			t.Errorf("a token reached another host, at %s", r.URL.Path)
+		}
+		files.ServeHTTP(w, r)
+	}))
+	locations := map[string]string{
+		"1.0.0": "git::" + e.store.URL + "/repo.git//inner?ref=v1", "v1.2.0": e.store.URL + "/a.zip", "2.0.0": "./file?archive=tgz",
+		"0.1.0": "git::" + e.repo.URL().String(), "0.2.0": e.store.URL + "/missing?sig=CANARY", "3.0.0-beta": "",
+	}
+	api := http.NewServeMux()
+	api.HandleFunc("/.well-known/terraform.json", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"modules.v1":"/api/"}`) })
+	api.HandleFunc("/api/org/store/azurerm/versions", func(w http.ResponseWriter, _ *http.Request) {
+		var versions []string
+		for version := range locations {
+			versions = append(versions, fmt.Sprintf(`{"version":%q}`, version))
+		}
+		fmt.Fprintf(w, `{"modules":[{"versions":[%s]}]}`, strings.Join(versions, ","))
+	})
+	api.HandleFunc("/api/org/store/azurerm/{version}/download", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Terraform-Get", locations[r.PathValue("version")])
+		w.WriteHeader(http.StatusNoContent)
+	})
+	api.HandleFunc("/api/org/store/azurerm/2.0.0/file", func(w http.ResponseWriter, _ *http.Request) {
+		packed := gzip.NewWriter(w)
+		defer packed.Close()
+		archive := tar.NewWriter(packed)
+		defer archive.Close()
+		_ = archive.AddFS(fstest.MapFS{"m/v": {Data: []byte("tar")}})
+	})
+	e.registry = httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer CANARY" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		api.ServeHTTP(w, r)
+	}))
+	t.Cleanup(e.registry.Close)
+	t.Cleanup(e.store.Close)
+	return e
+}
+
+// fetch is one pass. It returns the module's file v.
+func (e *estate) fetch(t *testing.T, call Call) (string, error) {
+	cache := checkout.Open(e.cache, e.registry.Client())
+	defer cache.Close()
+	host := e.registry.Listener.Addr().String()
+	call.Source = strings.Replace(call.Source, "REGISTRY", host+"/org/store/azurerm", 1)
+	call.GitHost, call.GitToken = host, secret.New("CANARY")
+	module, err := New(cache, func(string) secret.Value { return secret.New("CANARY") }).Fetch(t.Context(), call)
+	if err != nil {
+		return "", err
+	}
+	text, err := os.ReadFile(filepath.Join(module.Dir, module.Subdir, "v"))
+	return string(text), err
+}
+
+func TestVersionsAreChosenAndCached(t *testing.T) {
+	e := newEstate(t)
+	for version, want := range map[string]string{"": "tar", "~> 1.0": "zip", ">= 1.0, < 1.1": "git", "= 1.0.0": "git", "1.2.0": "zip"} {
+		if got, err := e.fetch(t, Call{Source: "REGISTRY//m", Version: version}); err != nil || got != want {
+			t.Errorf("version %q: got %q, %v, want %q", version, got, err, want)
+		}
+	}
+	for _, u := range []string{e.store.URL + "/repo.git", e.repo.URL().String()} {
+		if got, err := e.fetch(t, Call{Source: "git::" + u + "//inner/m?ref=v1", Local: true}); err != nil || got != "git" {
+			t.Errorf("%s: got %q, %v", u, got, err)
+		}
+	}
+	e.registry.Close()
+	if got, err := e.fetch(t, Call{Source: "REGISTRY//m", Version: "1.2.0"}); err != nil || got != "zip" {
+		t.Errorf("a pinned version needed the registry: got %q, %v", got, err)
+	}
+}
+
+func TestFailuresGiveAReasonAndNoSecret(t *testing.T) {
+	e := newEstate(t)
+	for _, c := range []struct {
+		call    Call
+		want    string
+		lasting bool
+	}{
+		{Call{Source: "REGISTRY", Version: "~> 9.0"}, "no version fits", false},
+		{Call{Source: "REGISTRY", Version: "0.2.0"}, "status 404", false},
+		{Call{Source: "REGISTRY", Version: "soon"}, "not a valid constraint", true},
+		{Call{Source: "REGISTRY", Version: "0.1.0", Local: true}, "may not name a file URL", true},
+		{Call{Source: "git::" + e.repo.URL().String()}, "may not name a file URL", true},
+		{Call{Source: "s3::" + e.store.URL + "/m.zip?key=CANARY"}, "only git and registry", true},
+	} {
+		_, err := e.fetch(t, c.call)
+		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "CANARY") || errors.Is(err, ErrUnsupported) != c.lasting {
+			t.Errorf("%+v: got %v", c.call, err)
+		}
+	}
+}

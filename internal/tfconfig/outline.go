@@ -1,0 +1,47 @@
+package tfconfig
+
+import (
+	"context"
+	"errors"
+	"slices"
+)
+
+// Outline is what one directory's own files say about its place in a repository.
+type Outline struct {
+	// Calls has, for each local module that it calls, that module's [Outline.ID].
+	Calls []string
+	// ID is the same for every path to the directory.
+	ID string
+	// Backend, Watched and Remote say whether it declares a backend, a resource
+	// of a watched type, and a call of a module that is not local.
+	Backend, Watched, Remote bool
+}
+
+// ReadOutline returns nil for a directory that holds no configuration. With an
+// error, it still returns the ID if it can.
+func ReadOutline(ctx context.Context, options Options) (*Outline, error) {
+	e := newEvaluator(ctx, options, 0)
+	id, err := e.disk.identity(options.dir())
+	if err != nil {
+		return &Outline{}, pathError(options.dir(), err)
+	}
+	m, err := e.readModule(options.dir())
+	if errors.Is(err, errNoConfiguration) {
+		return nil, nil
+	} else if err != nil {
+		return &Outline{ID: id}, err
+	}
+	outline := &Outline{
+		ID: id, Backend: m.backend != nil,
+		Watched: slices.ContainsFunc(m.resources, func(d *definition) bool { return d.schema() != nil }),
+	}
+	for _, call := range m.calls {
+		local, isLocal := localSource(literalAttribute(call.body, "source"))
+		if !isLocal {
+			outline.Remote = true
+		} else if id, err := e.disk.identity(options.resolve(local)); err == nil {
+			outline.Calls = append(outline.Calls, id)
+		}
+	}
+	return outline, nil
+}
