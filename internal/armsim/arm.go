@@ -30,6 +30,8 @@ func (s *Server) manage(c *call) *reply {
 		return failure(http.StatusBadRequest, "MissingApiVersionParameter", "The api-version query parameter (?api-version=) is required for all requests.")
 	case !apiVersionPattern.MatchString(version):
 		return failure(http.StatusBadRequest, "InvalidApiVersionParameter", "The api-version '%s' is invalid.", version)
+	case isGraphQuery(c.Method, c.URL.Path):
+		return s.metered(quotaKey{quota: graphQueries}, c, s.queryGraph)
 	}
 	target, err := parseRef(routedPath(c.URL.EscapedPath()))
 	if err != nil {
@@ -38,6 +40,9 @@ func (s *Server) manage(c *call) *reply {
 	c.target = target
 	if refusal := s.authorize(c); refusal != nil {
 		return refusal
+	}
+	if key, counted := storageQuota(c); counted {
+		return s.metered(key, c, s.dispatch)
 	}
 	return s.dispatch(c)
 }
@@ -139,11 +144,7 @@ func (s *Server) write(c *call) *reply {
 
 // addPolling points a client at an operation that has already succeeded.
 func (s *Server) addPolling(c *call, answer *reply) {
-	subscription := c.target
-	for subscription.parent != nil {
-		subscription = subscription.parent
-	}
-	link := s.url + subscription.provided(operationType, "done").id + "?api-version=" + c.URL.Query().Get("api-version")
+	link := s.url + c.target.subscription().provided(operationType, "done").id + "?api-version=" + c.URL.Query().Get("api-version")
 	answer.header.Set("Azure-AsyncOperation", link)
 	answer.header.Set("Retry-After", "0")
 	if answer.status == http.StatusAccepted {

@@ -29,7 +29,7 @@ func TestStrictRouting(t *testing.T) {
 
 func TestAnyTypeCanBeStored(t *testing.T) {
 	s := start(t)
-	const server = group + "/providers/Microsoft.Sql/servers/sql"
+	const server = group + "/providers/Example.Data/servers/sql"
 	must(t, s.Seed([]byte(`[
 		{"id": "`+server+`/databases/one", "properties": {"maxSizeBytes": 9007199254740993, "zoneRedundant": true}},
 		{"id": "`+server+`"}]`)))
@@ -37,7 +37,7 @@ func TestAnyTypeCanBeStored(t *testing.T) {
 	equal(t, "groups", s.pages(subscription+"/resourcegroups"), []string{"rg"})
 	equal(t, "top-level resources", s.pages(group+"/resources"), []string{"sql"})
 	equal(t, "databases", s.pages(server+"/databases"), []string{"one two"})
-	equal(t, "type", s.get(server+"/databases/one", "type"), "Microsoft.Sql/servers/databases")
+	equal(t, "type", s.get(server+"/databases/one", "type"), "Example.Data/servers/databases")
 
 	must(t, s.Patch(server+"/databases/ONE", `{"properties": {"zoneRedundant": null, "status": "Online"}}`))
 	equal(t, "patched", s.get(server+"/databases/one", "properties"), `{"maxSizeBytes":9007199254740993,"status":"Online"}`)
@@ -45,7 +45,7 @@ func TestAnyTypeCanBeStored(t *testing.T) {
 	must(t, s.Delete(group))
 	_, exists := s.Get(server + "/databases/two")
 	equal(t, "a database outlives its group", exists, false)
-	equal(t, "servers", s.pages(subscription+"/providers/Microsoft.Sql/servers"), []string{""})
+	equal(t, "servers", s.pages(subscription+"/providers/Example.Data/servers"), []string{""})
 
 	for what, err := range map[string]error{
 		"seed of an object":   s.Seed([]byte(`{}`)),

@@ -39,9 +39,9 @@ func (s *Server) ARMRequests() []Request {
 }
 
 // Writes returns every ARM request other than a GET or a HEAD, refused or not.
-// A listKeys is one.
+// A listKeys is one; a query to Resource Graph, which only reads, is not.
 func (s *Server) Writes() []Request {
-	return slices.DeleteFunc(s.ARMRequests(), func(r Request) bool { return isRead(r.Method) })
+	return slices.DeleteFunc(s.ARMRequests(), func(r Request) bool { return isRead(r.Method) || isGraphQuery(r.Method, r.Path) })
 }
 
 // ClearRequests empties the log.

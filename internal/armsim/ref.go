@@ -39,6 +39,13 @@ func subscriptionRef(id string) *ref {
 	return (*ref)(nil).below("subscriptions", subscriptionType, id)
 }
 
+func (r *ref) subscription() *ref {
+	for r.parent != nil {
+		r = r.parent
+	}
+	return r
+}
+
 func (r *ref) group(name string) *ref { return r.below("resourceGroups", groupType, name) }
 
 func (r *ref) provided(armType, name string) *ref {

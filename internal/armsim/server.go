@@ -1,5 +1,5 @@
-// Package armsim simulates Azure Resource Manager and Entra sign-in over HTTPS
-// on loopback, closely enough for the Azure SDK and the azurerm provider.
+// Package armsim simulates Azure Resource Manager, Resource Graph and Entra sign-in
+// over HTTPS on loopback, closely enough for the Azure SDK and the azurerm provider.
 //
 // Requests over HTTPS are held to Azure's rules. The Go methods stand for what
 // happens behind a client's back: they pass over locks, rights and faults, and
@@ -39,6 +39,10 @@ type Server struct {
 	// unseenLocks holds, by key, how many more reads will miss a new lock.
 	unseenLocks map[string]int
 	lastCreated time.Time
+	graph       graph
+	history     history
+	quotas      quotas
+	now         func() time.Time
 
 	pageSize          int
 	latency           time.Duration
@@ -71,10 +75,14 @@ func Start() (*Server, error) {
 		tokens:            map[string]*token{},
 		unseenLocks:       map[string]int{},
 		hidden:            map[string]bool{},
+		graph:             graph{results: map[string]graphResult{}},
+		quotas:            quotas{spent: map[quotaKey][]time.Time{}},
+		now:               time.Now,
 		pageSize:          120,
 		tokenLifetime:     time.Hour,
 		noMigrationStatus: http.StatusOK,
 	}
+	s.store.onChange = s.recordChange
 	s.http = &http.Server{
 		Handler:           http.HandlerFunc(s.serve),
 		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{certificate}},
@@ -172,5 +180,6 @@ func (s *Server) route(c *call) *reply {
 	if refusal := s.authenticate(c); refusal != nil {
 		return refusal
 	}
+	defer s.actAs(callerActor)()
 	return s.manage(c)
 }

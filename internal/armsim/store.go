@@ -32,6 +32,8 @@ type store struct {
 	// indexes lists what lies under a scope, at any depth, by scope key and
 	// then by lower-cased type.
 	indexes map[string]map[string]*index
+	// onChange is told of each write, with nil for a side that does not exist.
+	onChange func(before, after *resource)
 }
 
 func newStore() store {
@@ -46,6 +48,7 @@ func (s *store) put(r *ref, body object) *resource {
 		r = old.ref
 	}
 	stored := &resource{ref: r, body: encode(identify(r, body))}
+	s.onChange(s.get(r), stored)
 	s.resources[r.key] = stored
 	armType := strings.ToLower(r.armType)
 	for scope := r.parent; scope != nil; scope = scope.parent {
@@ -81,6 +84,9 @@ func (s *store) remove(r *ref) {
 }
 
 func (s *store) removeOne(r *ref) {
+	if old := s.get(r); old != nil {
+		s.onChange(old, nil)
+	}
 	delete(s.resources, r.key)
 	for scope := r.parent; scope != nil; scope = scope.parent {
 		if entries := s.indexes[scope.key][strings.ToLower(r.armType)]; entries != nil {

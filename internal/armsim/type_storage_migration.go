@@ -71,6 +71,7 @@ func (s *Server) moveMigration(id string, properties object) error {
 		if !s.converting(account.ref) {
 			return fmt.Errorf("%s has no running conversion", id)
 		}
+		defer s.actAs(systemActor)()
 		migration := s.store.get(migrationOf(account.ref))
 		s.patch(migration, object{"properties": properties})
 		if s.converting(account.ref) {
