@@ -34,6 +34,8 @@ type operation struct {
 	// right is the RBAC action that the call needs, and role a built-in role that has it.
 	right, role string
 	list        bool
+	// graph marks a query to Resource Graph, which is about no one subscription.
+	graph bool
 	// target is the id of what a write changes. It is empty for a read.
 	target string
 	// once marks a write that is not repeated if it may have been carried out.
@@ -64,7 +66,12 @@ type lane struct {
 }
 
 func (c *Client) lane(op operation) *lane {
-	l := c.lanes.at(laneKey{op.subscription, op.right, op.list})
+	key := laneKey{op.subscription, op.right, op.list}
+	if op.graph && op.right != changesRight {
+		// All types share one quota. Histories use what they leave, and need not queue.
+		key.right = ""
+	}
+	l := c.lanes.at(key)
 	l.init.Do(func() { l.slots = make(semaphore, maxCallsPerLane) })
 	return l
 }
@@ -83,6 +90,10 @@ func (l *lane) pause(d time.Duration) time.Duration {
 // session is a run of calls that give up together when sign-in fails or ARM is down.
 type session struct {
 	*Client
+	// pass numbers the client's inventories from 1. It is 0 for any other session.
+	pass int64
+	// waitsEnd holds, for a subscription that has been throttled, when patience with it ends.
+	waitsEnd  lazyMap[string, patience]
 	signingIn semaphore
 	// renewal lets a session sign in once more if ARM no longer takes its token.
 	renewal sync.Once
@@ -110,7 +121,7 @@ func (s *session) call(ctx context.Context, op operation, send func(context.Cont
 	for {
 		// This wait holds none of the client's slots, so it delays no other lane.
 		if wait := lane.pause(0); wait > 0 {
-			if !a.canWait(ctx, wait) {
+			if !a.canWait(ctx, wait) || !s.tolerates(op, wait) {
 				return nil, op.throttled()
 			}
 			if err := a.wait(ctx, wait); err != nil {
@@ -128,6 +139,21 @@ func (s *session) call(ctx context.Context, op operation, send func(context.Cont
 			return nil, err
 		}
 	}
+}
+
+type patience struct {
+	init sync.Once
+	end  time.Time
+}
+
+// tolerates reports whether a pass can afford to wait for a throttled subscription.
+func (s *session) tolerates(op operation, wait time.Duration) bool {
+	if s.throttleWait == 0 || s.pass == 0 && !op.list {
+		return true
+	}
+	p := s.waitsEnd.at(op.subscription)
+	p.init.Do(func() { p.end = time.Now().Add(s.throttleWait) })
+	return wait < time.Until(p.end)
 }
 
 // attempts is the progress of one call.
@@ -172,6 +198,9 @@ func (a *attempts) run(ctx context.Context) ([]byte, error) {
 }
 
 func (a *attempts) try(ctx context.Context) ([]byte, error) {
+	if err := a.tabFor(a.op).spend(); err != nil {
+		return nil, err
+	}
 	a.tries++
 	start := time.Now()
 	defer func() { a.left -= time.Since(start) }()
@@ -184,6 +213,7 @@ func (a *attempts) try(ctx context.Context) ([]byte, error) {
 	if response == nil {
 		return nil, a.op.unanswered(a.endpoint.Host, err)
 	}
+	a.heed(a.op, response)
 	body, err := runtime.Payload(response)
 	switch {
 	case err != nil:

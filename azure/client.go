@@ -2,7 +2,8 @@
 // few changes that azdrift can be told to make: locks and redundancy changes.
 //
 // Only [Client.PutLock], [Client.DeleteLock], [Client.StartConversion] and
-// [Client.UpdateSKU] change anything. Every error, and every
+// [Client.UpdateSKU] change a resource, and only [Container.Put] and
+// [Container.Lease] a blob. Every error, and every
 // [compare.Live.Problem], is one line that holds no secret.
 package azure
 
@@ -16,6 +17,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
@@ -46,13 +48,17 @@ type Options struct {
 	Logger *slog.Logger
 	// Timeout bounds one call to Azure, with its retries and waits.
 	Timeout time.Duration
+	// ThrottleWait, if set, bounds how long an [Inventory] or a list of locks waits
+	// for a throttled subscription, so that news of the others is not held up.
+	ThrottleWait time.Duration
 	// OnRequest, if set, is told of each request to ARM, from many goroutines.
 	// The status is 0 if no answer came.
 	OnRequest func(method string, status int)
 }
 
 // Client talks to one Azure cloud as one identity. It is safe for concurrent
-// use, and should be kept: it remembers tokens and who is being throttled.
+// use, and should be kept: it remembers tokens, who is being throttled, and how
+// much of each quota it has used.
 type Client struct {
 	endpoint   *url.URL
 	tokens     *tokenCache
@@ -65,6 +71,16 @@ type Client struct {
 	// slots bounds the calls under way.
 	slots semaphore
 	lanes lazyMap[laneKey, lane]
+	blobs blobAccess
+
+	now          func() time.Time
+	throttleWait time.Duration
+	// isAzure means that the endpoint is a cloud of Microsoft's, whose quotas are known.
+	isAzure  bool
+	passes   atomic.Int64
+	meters   lazyMap[meterKey, meter]
+	coverage lazyMap[resourceType, coverage]
+	audits   lazyMap[pathKey, audit]
 }
 
 var clouds = []struct {
@@ -106,20 +122,24 @@ func New(o Options) (*Client, error) {
 	}
 	service := configuration.Services[cloud.ResourceManager]
 	c := &Client{
-		tokenScope: service.Audience + "/.default",
-		logger:     cmp.Or(o.Logger, slog.New(slog.DiscardHandler)),
-		timeout:    cmp.Or(o.Timeout, DefaultTimeout),
-		retryDelay: firstRetryDelay,
-		slots:      make(semaphore, maxCalls),
+		tokenScope:   service.Audience + "/.default",
+		logger:       cmp.Or(o.Logger, slog.New(slog.DiscardHandler)),
+		timeout:      cmp.Or(o.Timeout, DefaultTimeout),
+		retryDelay:   firstRetryDelay,
+		slots:        make(semaphore, maxCalls),
+		now:          time.Now,
+		throttleWait: o.ThrottleWait,
 	}
 	if c.endpoint, err = httpsURL("resource_manager", service.Endpoint); err != nil {
 		return nil, err
 	}
+	c.isAzure = isAzure(c.endpoint)
 	web := newHTTPClient(o.HTTPClient)
 	c.tokens = newTokenCache(&signIn{
 		credential: o.Credential, env: o.Getenv, cloud: configuration, privateAuthority: o.Authority != "",
 		web: web, logger: c.logger,
 	})
+	c.blobs = newBlobAccess(o, web)
 	c.options = arm.ClientOptions{
 		ClientOptions: policy.ClientOptions{
 			Cloud:     configuration,
@@ -137,6 +157,16 @@ func New(o Options) (*Client, error) {
 	}
 	c.pipeline = generic.Pipeline()
 	return c, nil
+}
+
+func isAzure(endpoint *url.URL) bool {
+	for _, c := range clouds {
+		known := strings.TrimRight(c.configuration.Services[cloud.ResourceManager].Endpoint, "/")
+		if strings.EqualFold(known, "https://"+endpoint.Hostname()) {
+			return true
+		}
+	}
+	return false
 }
 
 func cloudConfiguration(o Options) (cloud.Configuration, error) {

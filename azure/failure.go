@@ -30,8 +30,10 @@ type failure struct {
 	code   string
 	// silent means that no whole answer came, and garbled that it made no sense.
 	silent, garbled bool
-	retryAfter      time.Duration
-	cause           error
+	// readSingly marks a short list that was held back to spare its quota.
+	readSingly bool
+	retryAfter time.Duration
+	cause      error
 }
 
 func (f *failure) Error() string { return f.text }
@@ -72,7 +74,12 @@ func interrupted(ctx context.Context) error {
 	return &failure{text: "stopped before Azure answered", cause: ctx.Err()}
 }
 
-func (op operation) scope() string { return cmp.Or(op.target, "subscription "+op.subscription) }
+func (op operation) scope() string {
+	if op.graph {
+		return "Resource Graph"
+	}
+	return cmp.Or(op.target, "subscription "+op.subscription)
+}
 
 func (op operation) throttled() *failure {
 	return &failure{

@@ -21,6 +21,7 @@ type Inventory struct {
 	singles     lazyMap[pathKey, shared[compare.Live]]
 	conversions lazyMap[string, shared[compare.Conversion]]
 	allowances  lazyMap[operation, allowance]
+	skimmer     skimmer
 }
 
 // pathKey is the lower-cased path of a list or a resource, and what is kept of it.
@@ -30,9 +31,13 @@ type pathKey struct {
 }
 
 // NewInventory starts a view. It makes no network call.
-func (c *Client) NewInventory() *Inventory { return &Inventory{session: c.newSession()} }
+func (c *Client) NewInventory() *Inventory {
+	i := &Inventory{session: c.newSession(), skimmer: skimmer{session: c.newSession()}}
+	i.session.pass = c.passes.Add(1)
+	return i
+}
 
-// Read returns an entry for every ref, by [compare.Key] of its id. Callers must
+// Read returns ARM's own answer for every ref, by [compare.Key] of its id. Callers must
 // not change the Properties, which are shared.
 //
 // It lists each type once per subscription, or per parent if the type is nested,
@@ -76,7 +81,15 @@ func (i *Inventory) settle(ctx context.Context, all []*wanted) {
 
 // settleList fills in the results of resources that belong in one list.
 func (i *Inventory) settleList(ctx context.Context, members []*wanted) {
-	all := i.listingOf(ctx, members[0].id, members[0].kind)
+	id, kind := members[0].id, members[0].kind
+	var all listing
+	// A few resources that Resource Graph left in doubt are not worth a list.
+	if !i.skimmer.confirming.at(readOf(id.subscription, kind.ARM())).take(len(members)) {
+		all = i.listingOf(ctx, id, kind)
+	}
+	if all.err != nil {
+		i.session.audits.at(pathKey{strings.ToLower(id.subscription), kind}).postpone(i.session)
+	}
 	var followUps errgroup.Group
 	followUps.SetLimit(maxCallsPerLane)
 	for _, w := range members {
@@ -111,7 +124,7 @@ func (l listing) worthSingleReads() bool {
 	if failed.silent {
 		return len(l.items) > 0
 	}
-	return l.err == nil || failed.status == http.StatusForbidden || failed.gone() || failed.transient() || failed.garbled ||
+	return l.err == nil || failed.readSingly || failed.status == http.StatusForbidden || failed.gone() || failed.transient() || failed.garbled ||
 		(len(l.items) > 0 && failed.status != 0 && failed.status != http.StatusTooManyRequests)
 }
 

@@ -75,6 +75,10 @@ func (r bodyReader) page(body []byte) (items []item, nextLink string, ok bool) {
 // send the token to any host that a page names.
 func (s *session) list(ctx context.Context, op operation, link string, paths []string) listing {
 	op.list = true
+	quota, began := s.tabFor(op), s.now()
+	if err := quota.beginList(); err != nil {
+		return listing{err: err}
+	}
 	reader := newBodyReader(paths)
 	all := map[string]item{}
 	visited := map[string]bool{}
@@ -93,6 +97,7 @@ func (s *session) list(ctx context.Context, op operation, link string, paths []s
 			all[compare.Key(found.id)] = found
 		}
 		if next == "" {
+			quota.endList(began, len(visited), len(all))
 			return listing{items: all}
 		}
 		if barren++; len(all) > known {

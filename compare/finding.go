@@ -123,6 +123,8 @@ type Finding struct {
 	// Unconfirmed marks a replace that only memory keeps open: state now equals
 	// Azure, and the configuration's value is not known.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
+	// ChangedBy is set by callers, where Azure has a record. See [Finding.TraceIn].
+	ChangedBy *Attribution `json:"changed_by,omitempty"`
 	// Silenced is set by callers, for a finding that someone has accepted.
 	Silenced *Silence `json:"silenced,omitempty"`
 

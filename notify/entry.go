@@ -74,6 +74,9 @@ func findingEntry(item Item, p portal, full bool) entry {
 		changes = maxChanges
 	}
 	e.facts = changeFacts(f.Changes, changes)
+	if f.ChangedBy != nil {
+		e.facts = append(e.facts, fact{label: "Changed", text: inert(f.ChangedBy.String(), maxSentenceBytes)})
+	}
 	if f.Outcome != compare.Create {
 		e.facts = append(e.facts, lockFact(f))
 	}

@@ -102,6 +102,7 @@ func encodeItem(item Item, p portal) ([]byte, error) {
 	}
 	out.Abridged = true
 	f.Changes, f.Children, f.Notes, f.Steps, f.Silenced = f.Changes[:0], f.Children[:0], f.Notes[:0], f.Steps[:0], nil
+	f.ChangedBy = nil
 	clipAll(&out.Detail, &f.Source, &f.Address, &f.ID, &f.Type, &f.Summary)
 	return json.Marshal(out)
 }

@@ -177,9 +177,13 @@ func (a *app) loadSettings() (*settings.Settings, error) {
 
 // connect prepares the Azure client, without calling Azure. onRequest may be nil.
 func (a *app) connect(s *settings.Settings, onRequest func(method string, status int)) (*azure.Client, error) {
-	return azure.New(azure.Options{
+	return azure.New(a.azureOptions(s, onRequest))
+}
+
+func (a *app) azureOptions(s *settings.Settings, onRequest func(method string, status int)) azure.Options {
+	return azure.Options{
 		Cloud: s.Azure.Cloud, Credential: s.Azure.Credential, ResourceManager: s.Azure.ResourceManager,
 		Authority: s.Azure.Authority, Timeout: time.Duration(s.Azure.Timeout),
 		Getenv: a.getenv, HTTPClient: a.HTTPClient, Logger: a.logger(), OnRequest: onRequest,
-	})
+	}
 }

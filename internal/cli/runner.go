@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/azdrift/azdrift/azure"
 	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/internal/pass"
 	"github.com/azdrift/azdrift/internal/settings"
@@ -15,9 +16,14 @@ import (
 // portals are where messages link to, by cloud. The default is the public one.
 var portals = map[string]string{"usgovernment": "https://portal.azure.us", "china": "https://portal.azure.cn"}
 
+// throttleWait is as long as a throttled subscription may hold up the warnings of the others.
+const throttleWait = 5 * time.Second
+
 // runner wires up whole passes over the sources in s. onRequest may be nil.
 func (a *app) runner(s *settings.Settings, onRequest func(method string, status int)) (*pass.Runner, error) {
-	client, err := a.connect(s, onRequest)
+	options := a.azureOptions(s, onRequest)
+	options.ThrottleWait = throttleWait
+	client, err := azure.New(options)
 	if err != nil {
 		return nil, err
 	}

@@ -41,6 +41,7 @@ in the settings file are scanned.`,
 			update, stop := a.showProgress(len(scanner.Settings.Sources))
 			scanner.Progress = update
 			scan := scanner.Scan(cmd.Context())
+			scanner.Attribute(cmd.Context(), scan)
 			stop()
 			r := scanner.Summarise(scan, all, a.Now())
 			r.Errors = append(r.Errors, problems...)

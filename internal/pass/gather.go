@@ -46,7 +46,7 @@ func (s *Scanner) gather(ctx context.Context, source *settings.Source, inventory
 		s.Memory.View(func(l *ledger.Ledger) { input.Seen = l.Seen(source.Name, refs) })
 	}
 	s.recallLocks(ctx, c, input, refs)
-	input.Live = inventory.Read(ctx, refs)
+	s.readLive(ctx, inventory, c, input, refs)
 	return input
 }
 

@@ -53,8 +53,10 @@ func (r *Runner) Run(ctx context.Context) Result {
 	}
 	p.GotThrough = scan.gotThrough()
 
+	_, fresh := r.recallAttributions(scan)
 	p.observe(ctx, scan)
 	p.lock(ctx, scan)
+	p.attribute(ctx, fresh)
 	p.deliver(ctx)
 	p.beat(ctx)
 	return p.finish()

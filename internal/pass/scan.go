@@ -46,6 +46,9 @@ type checked struct {
 	notes  []string
 	// configured means that the source has a configuration, readable or not.
 	configured bool
+	// skimmed means that Resource Graph alone vouches for some of it.
+	skimmed   bool
+	inquiries []inquiry
 }
 
 // Scan is what came of every source.
@@ -64,6 +67,7 @@ func (s *Scanner) Scan(ctx context.Context) *Scan {
 func (s *Scanner) judge(input *compare.Source, c *checked) {
 	result := compare.Judge(*input)
 	c.Result = &result
+	c.noteInquiries(input)
 	c.Doubtful = c.Doubtful || result.Mismatch
 	s.keepIfEndangered(c, input)
 	for _, problem := range result.Problems {

@@ -28,6 +28,9 @@ func (s *Scanner) Summarise(scan *Scan, all bool, now time.Time) *report.Report 
 	if hint := scan.stateOnlyHint(); hint != "" {
 		r.Hints = append(r.Hints, hint)
 	}
+	if scan.skimmed() {
+		r.Hints = append(r.Hints, graphHint)
+	}
 	s.silence(r.Findings, now)
 	r.Finish()
 	return r

@@ -155,10 +155,19 @@ func details(f *compare.Finding) []string {
 		}
 		lines = append(lines, "Lost with it: "+strings.Join(names, ", "))
 	}
-	lines = append(lines, f.Notes...)
+	if f.ChangedBy != nil {
+		lines = append(lines, "Changed "+f.ChangedBy.String()+".")
+	}
+	// The guard's notes come last, and enlarge on the lock's status.
+	onLock := slices.IndexFunc(f.Notes, func(note string) bool { return strings.HasPrefix(note, "Lock: ") })
+	if onLock < 0 {
+		onLock = len(f.Notes)
+	}
+	lines = append(lines, f.Notes[:onLock]...)
 	if lock := lockPhrases[f.Lock]; lock != "" {
 		lines = append(lines, lock)
 	}
+	lines = append(lines, f.Notes[onLock:]...)
 	if s := f.Silenced; s != nil {
 		until := ""
 		if !s.Until.IsZero() {

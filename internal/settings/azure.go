@@ -14,7 +14,14 @@ type Azure struct {
 	Authority       string   `toml:"authority"`
 	Timeout         Duration `toml:"timeout"`
 	Inventory       string   `toml:"inventory"`
+	Attribution     *bool    `toml:"attribution"`
 }
+
+// InventoryGraph is the inventory that asks Azure Resource Graph first.
+const InventoryGraph = "graph"
+
+// Attributes reports whether to ask who made a change, which is the default.
+func (a *Azure) Attributes() bool { return a.Attribution == nil || *a.Attribution }
 
 func (a *Azure) check(names Names) error {
 	if err := choose("azure.cloud", &a.Cloud, names.Clouds); err != nil {
@@ -23,7 +30,7 @@ func (a *Azure) check(names Names) error {
 	if err := choose("azure.credential", &a.Credential, names.Credentials); err != nil {
 		return err
 	}
-	if err := choose("azure.inventory", &a.Inventory, []string{"arm"}); err != nil {
+	if err := choose("azure.inventory", &a.Inventory, []string{"arm", InventoryGraph}); err != nil {
 		return err
 	}
 	if err := checkHTTPS("azure.resource_manager", &a.ResourceManager); err != nil {
