@@ -14,19 +14,50 @@ import (
 )
 
 var _ = register(func(a *app) *cobra.Command {
-	return &cobra.Command{
+	var (
+		serve  bool
+		listen string
+	)
+	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "See it work on a built-in Azure simulator",
 		Long: `Demo stages a small estate on a simulator of Azure, changes it as someone in the
 portal would, and runs the real commands on it. It needs no account and no
 network, and leaves nothing behind.`,
-		Example: "  azdrift demo",
-		Args:    arguments(0, 0),
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context()) },
+		Example: `  azdrift demo
+  azdrift demo --serve`,
+		Args: arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.onStage(cmd.Context(), func(stage *demo.Demo, audience demo.Audience) error {
+				if serve || cmd.Flags().Changed("listen") {
+					return serveDemo(stage, audience, listen)
+				}
+				if err := stage.Tell(audience); err != nil {
+					return err
+				}
+				audience.Narrate("Your turn", "Run azdrift scan in one of your Terraform directories, as: azdrift scan .")
+				return nil
+			})
+		},
 	}
+	cmd.Flags().BoolVar(&serve, "serve", false, "stop at the danger, and run the daemon with its status page")
+	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:9464", "`HOST:PORT` for --serve")
+	return cmd
 })
 
-func (a *app) demo(ctx context.Context) (err error) {
+func serveDemo(stage *demo.Demo, audience demo.Audience, listen string) error {
+	if err := stage.TellDanger(audience); err != nil {
+		return err
+	}
+	audience.Narrate("The status page", "The daemon now runs. Open the URL in its log, and press Ctrl-C to stop.")
+	if code := audience.Run("run", "--listen", listen, "--log-level", "info"); code != 0 {
+		return exitCode(code)
+	}
+	return nil
+}
+
+// onStage sets the demo up, with commands that can reach nothing but its simulator.
+func (a *app) onStage(ctx context.Context, play func(*demo.Demo, demo.Audience) error) (err error) {
 	stage, err := demo.Stage()
 	if err != nil {
 		return err
@@ -43,19 +74,15 @@ func (a *app) demo(ctx context.Context) (err error) {
 	host := a.Host
 	host.HTTPClient = stage.HTTPClient()
 	host.Environ = append(stage.Environ(), "NO_COLOR="+a.getenv("NO_COLOR"), "TERM="+a.getenv("TERM"))
-	narrate := func(heading, text string) { _ = report.WriteNarration(a.Stdout, heading, text, a.textOptions()) }
-	err = stage.Tell(demo.Audience{
-		Narrate: narrate,
+	return play(stage, demo.Audience{
+		Narrate: func(heading, text string) { _ = report.WriteNarration(a.Stdout, heading, text, a.textOptions()) },
+		Show:    func(line string) { _, _ = fmt.Fprintf(a.Stdout, "> %s\n\n", line) },
 		Run: func(args ...string) int {
 			_, _ = fmt.Fprintf(a.Stdout, "$ azdrift %s\n", strings.Join(args, " "))
-			host.Args = append(args, "--log-level", "warn")
+			host.Args = append([]string{"--log-level", "warn"}, args...)
 			code := Main(ctx, host)
 			_, _ = fmt.Fprintln(a.Stdout)
 			return code
 		},
 	})
-	if err == nil {
-		narrate("Your turn", "In one of your own Terraform directories: terraform state pull | azdrift scan . --state -")
-	}
-	return err
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 
 	"github.com/azdrift/azdrift/internal/armsim"
 )
@@ -27,12 +26,21 @@ tf_dir = %[2]q
 
 [ledger]
 path = "ledger"
+
+[locks]
+mode = "enforce"
+release_after = "0s"
+
+[[notify]]
+type = "webhook"
+url = %[3]q
 `
 
 // Demo is a simulated Azure, and a directory with the Terraform that manages it.
 type Demo struct {
-	azure *armsim.Server
-	dir   string
+	azure   *armsim.Server
+	channel *channel
+	dir     string
 
 	orders, logs, assets account
 }
@@ -48,13 +56,14 @@ func Stage() (*Demo, error) {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	d := &Demo{
-		azure: azure, dir: dir,
+		azure: azure, channel: openChannel(), dir: dir,
 		orders: account{"orders", "LRS", "LRS"}, logs: account{"logs", "LRS", "LRS"}, assets: account{"assets", "GRS", "GRS"},
 	}
 	for _, a := range d.accounts() {
 		azure.AddStorageAccount(armsim.SubscriptionID, group, a.azureName(), "Standard_"+a.state)
 	}
-	if err := errors.Join(d.writeTerraform(), d.write(settingsFile, fmt.Sprintf(settingsText, azure.URL(), terraformDir))); err != nil {
+	settings := fmt.Sprintf(settingsText, azure.URL(), terraformDir, d.channel.server.URL)
+	if err := errors.Join(d.writeTerraform(), d.write(settingsFile, settings)); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
@@ -63,6 +72,7 @@ func Stage() (*Demo, error) {
 // Close removes everything that the demo made.
 func (d *Demo) Close() error {
 	d.azure.Close()
+	d.channel.server.Close()
 	return os.RemoveAll(d.dir)
 }
 
@@ -73,7 +83,7 @@ func (d *Demo) Dir() string { return d.dir }
 // credentials, so nothing can reach a real Azure.
 func (d *Demo) Environ() []string {
 	return []string{
-		"AZDRIFT_CONFIG=" + filepath.Join(".", settingsFile),
+		"AZDRIFT_CONFIG=" + settingsFile,
 		"ARM_TENANT_ID=" + armsim.TenantID, "ARM_CLIENT_ID=" + armsim.ClientID, "ARM_CLIENT_SECRET=" + armsim.ClientSecret,
 	}
 }

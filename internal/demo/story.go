@@ -3,6 +3,7 @@ package demo
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 )
 
@@ -10,19 +11,22 @@ import (
 type Audience struct {
 	// Narrate shows a heading and a paragraph.
 	Narrate func(heading, text string)
+	// Show shows a line of what happens outside azdrift.
+	Show func(line string)
 	// Run shows a command, runs it for real, and returns its exit code.
 	Run func(args ...string) int
 }
 
-// scene is something that happens, and the command that a user runs next.
+// scene is something that happens, and the command that runs next.
 type scene struct {
 	heading, text string
-	happen        func() error
+	happen        func(Audience) error
 	command       string
-	exitCode      int
+	// What must hold afterwards.
+	exitCode, locks, messages int
 }
 
-func (d *Demo) scenes() []scene {
+func (d *Demo) danger() []scene {
 	return []scene{
 		{
 			heading: "All is well",
@@ -31,36 +35,90 @@ func (d *Demo) scenes() []scene {
 		},
 		{
 			heading: "Two changes in the portal",
-			text:    "Someone converts the orders account from LRS to ZRS, and makes the logs account geo-redundant.",
-			happen:  d.changeInPortal,
-			command: "scan", exitCode: 2,
+			text: "Someone starts converting the orders account from LRS to ZRS, and makes the logs account geo-redundant. " +
+				"The daemon's next pass sees both, locks the account in danger, and warns the team.",
+			happen: func(Audience) error {
+				return errors.Join(d.azure.StartConversion(d.orders.id(), "Standard_ZRS"), d.azure.SetStorageSKU(d.logs.id(), "Standard_GRS"))
+			},
+			command: "run --once", locks: 1, messages: 1,
+		},
+		{
+			heading: "The pipeline runs anyway",
+			text:    "The conversion ends. Overnight, a pipeline applies, and Terraform sets out to replace the account.",
+			happen:  d.tryToReplace,
+			command: "locks", locks: 1,
 		},
 	}
 }
 
-func (d *Demo) changeInPortal() error {
-	return errors.Join(
-		d.azure.StartConversion(d.orders.id(), "Standard_ZRS"),
-		d.azure.CompleteConversion(d.orders.id()),
-		d.azure.SetStorageSKU(d.logs.id(), "Standard_GRS"),
-	)
+func (d *Demo) rescue() []scene {
+	return []scene{
+		{
+			heading: "A refresh is not enough",
+			text: "The team runs terraform apply -refresh-only, and sets the logs account to GRS in the code. State now equals Azure, " +
+				"so a tool that compares only those two would give the all-clear.",
+			happen: func(Audience) error {
+				d.orders.state, d.logs.state, d.logs.config = "ZRS", "GRS", "GRS"
+				return d.writeTerraform()
+			},
+			command: "scan", exitCode: 2, locks: 1,
+		},
+		{
+			heading: "The code catches up",
+			text:    "With ZRS in the code too, the next pass finds nothing pending, releases its lock, and says so.",
+			happen: func(Audience) error {
+				d.orders.config = "ZRS"
+				return d.writeTerraform()
+			},
+			command: "run --once", messages: 1,
+		},
+	}
 }
 
-// Tell plays the story. It fails if the product does not do what the story says.
+// tryToReplace sends the delete that a terraform apply would.
+func (d *Demo) tryToReplace(audience Audience) error {
+	if err := d.azure.CompleteConversion(d.orders.id()); err != nil {
+		return err
+	}
+	status, _ := d.azure.Call(http.MethodDelete, d.orders.id(), "")
+	if _, survived := d.azure.Get(d.orders.id()); !survived || status != http.StatusConflict {
+		return fmt.Errorf("the delete was answered with %d, and not refused", status)
+	}
+	audience.Show(fmt.Sprintf("DELETE %s: %d %s. The lock holds, and the account survives.", d.orders.azureName(), status, http.StatusText(status)))
+	return nil
+}
+
+// Tell plays the whole story. It fails if the product does not do what the story says.
 func (d *Demo) Tell(audience Audience) error {
-	for i, s := range d.scenes() {
+	return d.play(append(d.danger(), d.rescue()...), audience)
+}
+
+// TellDanger stops the story while there is still something to see.
+func (d *Demo) TellDanger(audience Audience) error { return d.play(d.danger(), audience) }
+
+func (d *Demo) play(scenes []scene, audience Audience) error {
+	for i, s := range scenes {
 		audience.Narrate(fmt.Sprintf("%d. %s", i+1, s.heading), s.text)
-		if s.happen != nil {
-			if err := s.happen(); err != nil {
-				return fmt.Errorf("demo: %s: %w", s.heading, err)
-			}
+		if err := d.playScene(s, audience); err != nil {
+			return fmt.Errorf("demo: %s: %w", s.heading, err)
 		}
-		if s.command == "" {
-			continue
+	}
+	return nil
+}
+
+func (d *Demo) playScene(s scene, audience Audience) error {
+	if s.happen != nil {
+		if err := s.happen(audience); err != nil {
+			return err
 		}
-		if code := audience.Run(strings.Fields(s.command)...); code != s.exitCode {
-			return fmt.Errorf("demo: azdrift %s exited %d, not %d", s.command, code, s.exitCode)
-		}
+	}
+	code := audience.Run(strings.Fields(s.command)...)
+	messages := d.channel.unread()
+	for _, title := range messages {
+		audience.Show("In the team's channel: " + title)
+	}
+	if locks := len(d.azure.Locks()); code != s.exitCode || locks != s.locks || len(messages) != s.messages {
+		return fmt.Errorf("exit code %d, %d locks and %d messages, rather than %d, %d and %d", code, locks, len(messages), s.exitCode, s.locks, s.messages)
 	}
 	return nil
 }

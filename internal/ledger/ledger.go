@@ -11,7 +11,7 @@ import (
 )
 
 // Ledger is everything that outlasts a pass. Its JSON is a stored format:
-// docs/operations.md has the rules for changing it.
+// docs/ledger.md has the rules for changing it.
 type Ledger struct {
 	Sources map[string]*Source `json:"sources"`
 	// Notices wait here until every notifier has had them.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -75,9 +76,7 @@ func (r *Runner) send(ctx context.Context, n Notifier) (*Delivery, func(*ledger.
 	if now.Before(held) {
 		return &Delivery{n.Name, fmt.Errorf("the receiver asked to wait until %s; the message goes out after that", held.UTC().Format(time.RFC3339))}, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
-	err := n.Send(ctx, digestOf(due, now))
+	err := r.sendDigest(ctx, n, digestOf(due, now))
 	var throttled interface{ RetryAfter() time.Duration }
 	switch {
 	case err == nil:
@@ -87,6 +86,19 @@ func (r *Runner) send(ctx context.Context, n Notifier) (*Delivery, func(*ledger.
 		return &Delivery{n.Name, err}, func(l *ledger.Ledger) { l.Hold(n.Name, r.Now().Add(throttled.RetryAfter())) }
 	}
 	return &Delivery{n.Name, err}, nil
+}
+
+// sendDigest runs on a goroutine of its own, where a panic would end the process.
+func (r *Runner) sendDigest(ctx context.Context, n Notifier, digest notify.Digest) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.Logger.Error("panic while notifying", "notifier", n.Name, "panic", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+			err = errors.New("a bug in azdrift stopped the message; the log has the details")
+		}
+	}()
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	return n.Send(ctx, digest)
 }
 
 func digestOf(due ledger.Due, now time.Time) notify.Digest {

@@ -1,0 +1,44 @@
+package demo
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+)
+
+// channel stands in for a team's chat: a webhook that keeps what it is told.
+type channel struct {
+	server *httptest.Server
+
+	mutex  sync.Mutex
+	titles []string
+}
+
+func openChannel() *channel {
+	c := &channel{}
+	c.server = httptest.NewServer(c)
+	return c
+}
+
+func (c *channel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var message struct {
+		Title string `json:"title"`
+	}
+	if err := json.NewDecoder(r.Body).Decode(&message); err != nil {
+		w.WriteHeader(http.StatusBadRequest)
+		return
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.titles = append(c.titles, message.Title)
+}
+
+// unread returns the titles of the messages since it was last called.
+func (c *channel) unread() []string {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	titles := c.titles
+	c.titles = nil
+	return titles
+}
