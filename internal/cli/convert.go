@@ -63,7 +63,6 @@ type conversionAnswer struct {
 	*guard.ConversionPlan
 	// Status is planned, blocked, running, step-done, done or failed.
 	Status string   `json:"status"`
-	Locked bool     `json:"locked"`
 	Next   []string `json:"next"`
 	Error  string   `json:"error,omitempty"`
 }
@@ -127,7 +126,7 @@ func (c *converter) findAccount(ctx context.Context, args []string) (err error) 
 	return nil
 }
 
-func (c *converter) carryOut(ctx context.Context) (err error) {
+func (c *converter) carryOut(ctx context.Context) error {
 	answer := &c.answer
 	switch {
 	case len(answer.Blockers) > 0:
@@ -137,7 +136,7 @@ func (c *converter) carryOut(ctx context.Context) (err error) {
 		answer.Status = statusDone
 		return nil
 	case c.yes:
-		if answer.Locked, err = answer.Apply(ctx, c.target.client, c.progress); err != nil {
+		if err := answer.Apply(ctx, c.target.client, c.progress); err != nil {
 			return err
 		}
 	case !answer.Running:
@@ -209,8 +208,10 @@ func planSteps(plan *guard.ConversionPlan) []string {
 	var steps []string
 	for i, step := range plan.Steps {
 		switch {
+		case i == 0 && plan.Locked:
+			steps = append(steps, "Keep the lock "+plan.Lock+", which is already on.")
 		case i == 0:
-			steps = append(steps, "Set a CanNotDelete lock on the account. It does not stop deletes through the data plane. "+guard.SideEffects)
+			steps = append(steps, "Set a CanNotDelete lock on the account. "+guard.DataPlaneGap+" "+guard.SideEffects)
 		case step.Method == guard.ByUpdate:
 			steps = append(steps, "Wait 72 hours after the conversion has ended: Azure refuses another change before that.")
 		default:
@@ -269,8 +270,8 @@ func (c *converter) outcomeLines() []string {
 		outcome = "Nothing was changed. Add --yes to lock the account and start."
 	case answer.Status != statusRunning:
 		outcome = "The account is now " + answer.Steps[0].To + "."
-	case !c.yes:
-		outcome = "The conversion is running. Nothing was changed; --yes makes sure of the lock."
+	case !answer.Locked:
+		outcome = "The conversion is running. Nothing was changed; add --yes to lock the account."
 	case answer.Running:
 		outcome = "The conversion was already running."
 	default:

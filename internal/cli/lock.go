@@ -58,7 +58,7 @@ Sources are chosen as for explain.`,
 			if !seen {
 				done += " Azure does not show it yet, and can take a few minutes to enforce it."
 			}
-			return a.say(done, "It does not stop deletes through the data plane. "+guard.SideEffects, "To remove it: "+t.unlockCommand())
+			return a.say(done, guard.DataPlaneGap+" "+guard.SideEffects, "To remove it: "+t.unlockCommand())
 		},
 	}
 	flags.define(cmd)
@@ -95,9 +95,7 @@ type target struct {
 
 func (t *target) name() string { return cmp.Or(t.Resource.Address, t.Resource.ID) }
 
-func (t *target) unlockCommand() string {
-	return guard.UnlockCommand(t.Resource.ID) + ownerFlag(t.settings.Locks.Owner)
-}
+func (t *target) unlockCommand() string { return t.guard.UnlockCommand(t.Resource.ID) }
 
 func isResourceID(name string) bool { return guard.SubscriptionOf(name) != "" }
 

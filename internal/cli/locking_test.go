@@ -494,3 +494,37 @@ func TestLockByHand(t *testing.T) {
 	w.Azure.Deny("Microsoft.Authorization/locks/read", "")
 	w.says(w.command(1, "locks", lockedID), "there may be more")
 }
+
+func TestLockThatLandsAfterARefusalIsTold(t *testing.T) {
+	w := newLockWorld(t, configured, enforceAtOnce)
+	w.Azure.SetLockDelay(1)
+	w.Azure.Inject(armsim.Fault{Method: http.MethodPut, Status: http.StatusBadRequest, AfterWrite: true})
+	w.SetLive("stdata", "ZRS")
+	w.lockIs(w.pass(1, "new stdata"), compare.LockUnknown, 1)
+	w.lockIs(w.pass(1, "lock-placed"), compare.LockOurs, 0)
+	w.wroteNothing()
+}
+
+func TestNoReleaseUnlessTheLedgerCanSaySo(t *testing.T) {
+	w := newLockedWorld(t, configured, enforceAtOnce)
+	w.SetLive("stdata", "LRS")
+	w.loseLedger()
+	w.Write("ledger", "a file in the directory's place")
+	w.says(w.command(1, "run", "--once"), "could not be released")
+	w.wroteNothing()
+}
+
+func TestLockOnANestedResource(t *testing.T) {
+	w := newLockWorld(t, "", "")
+	server := "/subscriptions/" + armsim.SubscriptionID + "/resourceGroups/rg/providers/Microsoft.Sql/servers/sql"
+	database := server + "/databases/My App"
+	w.Must(w.Azure.Put(server, "{}"))
+	w.Must(w.Azure.Put(database, "{}"))
+	w.command(0, "lock", database)
+	if locks := w.Azure.Locks(); len(locks) != 1 || !strings.EqualFold(locks[0].Scope, database) {
+		t.Fatalf("locks: %v", locks)
+	}
+	w.says(w.command(0, "locks", server), "My App", ": 1.")
+	w.says(w.command(0, "unlock", server), "has no lock")
+	w.says(w.command(0, "unlock", database), "Removed")
+}

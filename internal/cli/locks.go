@@ -43,6 +43,7 @@ subscription is $ARM_SUBSCRIPTION_ID.`,
 			if err != nil {
 				return err
 			}
+			list.Owner = list.guard.Settings.Owner
 			for _, err := range list.Listing.Errors {
 				list.Errors = append(list.Errors, pass.Describe("", err))
 			}
@@ -70,6 +71,8 @@ type lockList struct {
 	Owner    string `json:"owner"`
 	guard.Listing
 	Errors []report.Error `json:"errors"`
+
+	guard guard.Guard
 }
 
 func (a *app) listLocks(ctx context.Context, flags *lockFlags, name, dir string) (*lockList, error) {
@@ -87,7 +90,7 @@ func (a *app) listLocks(ctx context.Context, flags *lockFlags, name, dir string)
 	if err != nil {
 		return nil, err
 	}
-	list := &lockList{Owner: flags.guard(scanner.Settings, scanner.Azure).Settings.Owner}
+	list := &lockList{guard: flags.guard(scanner.Settings, scanner.Azure)}
 	if name != "" {
 		t, err := a.targetIn(ctx, scanner, flags, name)
 		if err != nil {
@@ -105,7 +108,7 @@ func (a *app) listLocksUnder(ctx context.Context, flags *lockFlags, scope string
 	if err != nil {
 		return nil, err
 	}
-	list := &lockList{Owner: t.settings.Locks.Owner}
+	list := &lockList{guard: t.guard}
 	list.Listing = t.guard.Survey().List(ctx, map[string]bool{guard.SubscriptionOf(scope): true}, nil, nil, false)
 	list.narrow(scope)
 	return list, nil
@@ -138,7 +141,7 @@ func (l *lockList) lines(now time.Time) []string {
 			"  reason  "+e.Reason,
 			"  now     "+standings[e.Status])
 		if e.Status == guard.Orphan {
-			lines = append(lines, "  remove  "+guard.UnlockCommand(e.ID)+ownerFlag(l.Owner))
+			lines = append(lines, "  remove  "+l.guard.UnlockCommand(e.ID))
 		}
 		lines = append(lines, "")
 	}

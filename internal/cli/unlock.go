@@ -7,8 +7,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
+	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/guard"
-	"github.com/azdrift/azdrift/internal/settings"
 )
 
 var _ = register(func(a *app) *cobra.Command {
@@ -53,7 +53,7 @@ Sources are chosen as for explain.`,
 				lines = append(lines, "Azure can go on refusing a delete for a few minutes. A daemon that had seen the lock leaves the resource alone for a day.")
 			}
 			for _, lock := range plan.Others {
-				lines = append(lines, remaining(t.guard, lock))
+				lines = append(lines, t.remaining(lock))
 			}
 			if err == nil && plan.Unlisted != nil {
 				err = fmt.Errorf("locks were looked for only by name, so some may remain: %w", plan.Unlisted)
@@ -79,9 +79,12 @@ func (t *target) likelySources() []string {
 	return names
 }
 
-func remaining(g guard.Guard, lock guard.Lock) string {
-	text := "Still locked by " + lock.Name + " on " + lock.Scope
-	if stranger, is := g.Stranger(lock); is {
+func (t *target) remaining(lock guard.Lock) string {
+	text := "Still locked by " + lock.Name
+	if compare.Key(lock.Scope) != compare.Key(t.Resource.ID) {
+		text += " on " + lock.Scope
+	}
+	if stranger, is := t.guard.Stranger(lock); is {
 		return text + ": " + whose(stranger)
 	}
 	return text + ", which is not azdrift's."
@@ -92,12 +95,4 @@ func whose(stranger guard.Stranger) string {
 		return "it was edited, or written by a newer azdrift, so remove it in the portal."
 	}
 	return "it has another owner (--owner " + shellescape.Quote(stranger.Owner) + ")."
-}
-
-// ownerFlag returns what a printed command needs to work without the settings file.
-func ownerFlag(owner string) string {
-	if owner == settings.Default().Locks.Owner {
-		return ""
-	}
-	return " --owner " + shellescape.Quote(owner)
 }

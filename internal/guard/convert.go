@@ -41,6 +41,8 @@ type ConversionPlan struct {
 	Value     string `json:"value,omitempty"`
 	// Lock is the name of the lock that guards the change.
 	Lock string `json:"lock,omitempty"`
+	// Locked means that Azure shows that lock.
+	Locked bool `json:"locked"`
 
 	guard   Guard
 	locking *Locking
@@ -83,7 +85,7 @@ func (g Guard) PlanConversion(ctx context.Context, x compare.Explanation, to SKU
 		p.block("Its locks cannot be read, so it cannot be locked: %s.", err)
 		return p, nil
 	}
-	p.Lock = p.locking.Name
+	p.Lock, p.Locked = p.locking.Name, p.locking.Present
 	return p, nil
 }
 
@@ -193,39 +195,39 @@ func (p *ConversionPlan) considerTerraform(x compare.Explanation, from, to SKU) 
 type Progress func(text string)
 
 // Apply locks the account, waits until the lock reads back, and starts the first
-// step unless it is running. It reports whether the lock is on, whatever the error.
-func (p *ConversionPlan) Apply(ctx context.Context, storage Storage, progress Progress) (locked bool, err error) {
+// step unless it is running.
+func (p *ConversionPlan) Apply(ctx context.Context, storage Storage, progress Progress) error {
 	switch {
 	case len(p.Blockers) > 0:
-		return false, errors.New("nothing was changed: " + strings.Join(p.Blockers, " "))
+		return errors.New("nothing was changed: " + strings.Join(p.Blockers, " "))
 	case len(p.Steps) == 0:
-		return false, nil
+		return nil
 	}
 	if err := p.lock(ctx, progress); err != nil {
-		return false, fmt.Errorf("the account could not be locked, so nothing was started: %w", err)
+		return fmt.Errorf("the account could not be locked, so nothing was started: %w", err)
 	}
-	if p.Running {
-		return true, nil
+	if p.Locked = true; p.Running {
+		return nil
 	}
 	// The wait for the lock can be long enough for someone else to act.
 	first := p.Steps[0]
 	live, err := p.guard.read(ctx, p.ID, true)
 	switch {
 	case err != nil:
-		return true, fmt.Errorf("nothing was started: %w", err)
+		return fmt.Errorf("nothing was started: %w", err)
 	case first.taken(live):
-		return true, nil
+		return nil
 	case runningTo(live) != "" || !strings.EqualFold(live.Properties[skuPath], first.From):
-		return true, errors.New("nothing was started: the account has changed since the plan was made")
+		return errors.New("nothing was started: the account has changed since the plan was made")
 	}
 	start := storage.UpdateSKU
 	if first.Method == ByConversion {
 		start = storage.StartConversion
 	}
 	if err := start(ctx, p.ID, first.To); err != nil {
-		return true, p.confirm(ctx, err)
+		return p.confirm(ctx, err)
 	}
-	return true, nil
+	return nil
 }
 
 // taken reports whether the step is under way or done.

@@ -26,6 +26,8 @@ type placement struct {
 	err  error
 }
 
+const placedText = "azdrift has set a CanNotDelete lock on it, so an apply fails instead of destroying it. " + SideEffects
+
 // errNeedless means that the resource has changed since the scan, for the better.
 var errNeedless = errors.New("it no longer needs a lock")
 
@@ -196,7 +198,7 @@ func (p *Plan) settlePlacement(step *placement) {
 	at.locks = append(at.locks, Lock{azure.Lock{Scope: at.id, Name: step.name, Level: canNotDelete}, &mark})
 	p.remark(at, "locked.")
 	if w.record.announced {
-		p.announce(at, w, noticePlaced, compare.Warning, "azdrift has set a CanNotDelete lock on it, so an apply fails instead of destroying it. "+SideEffects)
+		p.announce(at, w, noticePlaced, compare.Warning, placedText)
 	}
 }
 

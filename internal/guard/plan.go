@@ -172,6 +172,7 @@ func (p *Plan) Keep(l *ledger.Ledger) {
 // finding's lock status.
 func (p *Plan) Record(l *ledger.Ledger) {
 	p.Keep(l)
+	l.ForgetConversions(p.now)
 	for _, notice := range p.notices {
 		l.Announce(notice, p.now)
 	}

@@ -97,7 +97,7 @@ func (p *Plan) safe(at *site, lock Lock, held *ledger.HeldLock) bool {
 }
 
 func (p *Plan) stays(at *site, held *ledger.HeldLock, kind, text string) {
-	text += " To remove it, once terraform plan shows no destroy: " + UnlockCommand(at.id)
+	text += " To remove it, once terraform plan shows no destroy: " + p.survey.UnlockCommand(at.id)
 	p.remark(at, "%s", text)
 	if held.Told != kind && p.enforcing() {
 		held.Told = kind

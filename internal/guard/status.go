@@ -10,13 +10,17 @@ import (
 
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/ledger"
+	"github.com/azdrift/azdrift/internal/settings"
 )
 
 // notePrefix starts each note about locks, so that a later one can replace it.
 const notePrefix = "Lock: "
 
-// SideEffects is what else a lock stops.
-const SideEffects = "While it is on, deleting role assignments, private endpoints or containers under the resource fails too."
+// What a lock does not stop, and what else it stops.
+const (
+	DataPlaneGap = "No lock stops deletes through the data plane."
+	SideEffects  = "While this one is on, deleting role assignments, private endpoints or containers under the resource fails too."
+)
 
 // Describe says in each finding whether a lock protects it, and writes nothing.
 // Only a critical finding is worth a list of its own.
@@ -70,9 +74,9 @@ func (g Guard) statusOf(at *site, w *watcher) (compare.LockStatus, []string) {
 	destroys := f.Outcome == compare.Replace || f.Outcome == compare.Delete
 	switch ours := slices.ContainsFunc(firm, g.Owns); {
 	case ours && destroys:
-		return compare.LockOurs, []string{dataPlaneNote(f.Children) + " " + SideEffects, "If the destroy is meant: " + UnlockCommand(at.id)}
+		return compare.LockOurs, []string{dataPlaneNote(f.Children) + " " + SideEffects, "If the destroy is meant: " + g.UnlockCommand(at.id)}
 	case ours && pending(f) && !w.resource.Converting:
-		return compare.LockOurs, []string{"It stays until the configuration and Azure agree. To remove it now: " + UnlockCommand(at.id)}
+		return compare.LockOurs, []string{"It stays until the configuration and Azure agree. To remove it now: " + g.UnlockCommand(at.id)}
 	case ours:
 		return compare.LockOurs, nil
 	case !destroys && f.Severity != compare.Critical:
@@ -101,16 +105,23 @@ func dataPlaneNote(children []compare.Child) string {
 		}
 	}
 	if len(names) == 0 {
-		return "It does not stop deletes through the data plane."
+		return DataPlaneGap
 	}
 	if len(names) > most {
 		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
 	}
-	return "It cannot save what Terraform deletes through the data plane before the apply fails: " + strings.Join(names, ", ") + "."
+	return "No lock can save what Terraform deletes through the data plane before the apply fails: " + strings.Join(names, ", ") + "."
 }
 
-// UnlockCommand returns the command that removes our locks from a resource.
-func UnlockCommand(id string) string { return "azdrift unlock " + shellescape.Quote(id) }
+// UnlockCommand returns the command that removes our locks from a resource, on a
+// machine without the settings file too.
+func (g Guard) UnlockCommand(id string) string {
+	command := "azdrift unlock " + shellescape.Quote(id)
+	if owner := g.Settings.Owner; owner != settings.Default().Locks.Owner {
+		command += " --owner " + shellescape.Quote(owner)
+	}
+	return command
+}
 
 func isLockNote(note string) bool { return strings.HasPrefix(note, notePrefix) }
 

@@ -84,6 +84,10 @@ func (p *Plan) adopt(at *site) {
 		if slices.ContainsFunc(at.judges(lock), func(w *watcher) bool { return w.resource.Checked }) {
 			at.memory.Held[lock.key()] = &ledger.HeldLock{Automatic: lock.Mark.Kind == Automatic}
 			at.memory.LeftAloneUntil = time.Time{}
+			if at.memory.RefusalTold { // A write that ran out of time has landed, or a person has helped.
+				at.memory.RefusalTold = false
+				p.announce(at, nil, noticePlaced, compare.Warning, placedText)
+			}
 		}
 	}
 }

@@ -87,8 +87,11 @@ func describeLocks(ctx context.Context, c *checked, input *compare.Source, expla
 // lock places and releases locks, and has the ledger's findings say so before
 // they are delivered.
 func (p *running) lock(ctx context.Context, scan *Scan) {
-	p.remember(ctx, func(l *ledger.Ledger) { l.ForgetConversions(p.Now()) })
 	if p.Settings.Locks.Mode == settings.LocksOff {
+		p.remember(ctx, func(l *ledger.Ledger) {
+			l.ForgetConversions(p.Now())
+			l.Locks.RestartWaits() // This pass has not vouched for them.
+		})
 		return
 	}
 	findings := pointers(p.Report.Findings)
