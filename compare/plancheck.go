@@ -34,7 +34,7 @@ type PlanResult struct {
 type planCheck struct {
 	PlanOptions
 	plan *Plan
-	// shifts has an entry for each change under a block whose list has shifted.
+	// shifts has an entry for each change that a shifted list accounts for.
 	shifts map[*PlanChange]*shift
 	// renames leads from a deleted object to its creation at another address.
 	renames map[*PlanChange]*PlanChange
@@ -112,11 +112,11 @@ func (p *planCheck) doomedParent(c *PlanChange) *PlanChange {
 
 func (p *planCheck) problems() []Problem {
 	var problems []Problem
-	var unplanned, unknown []string
+	var guarded, unplanned, unknown []string
 	for i := range p.plan.Changes {
 		switch c := &p.plan.Changes[i]; {
 		case c.Action == ActionUnplanned && p.guards(c):
-			unplanned = slices.Insert(unplanned, 0, c.label())
+			guarded = append(guarded, c.label())
 		case c.Action == ActionUnplanned:
 			unplanned = append(unplanned, c.label())
 		case c.Action == ActionUnknown:
@@ -124,7 +124,7 @@ func (p *planCheck) problems() []Problem {
 		}
 	}
 	silence := ""
-	if len(unplanned) > 0 {
+	if unplanned = append(guarded, unplanned...); len(unplanned) > 0 {
 		silence = fmt.Sprintf("; it says nothing about %s in state: %s", count(len(unplanned), "resource"), someOf(unplanned))
 	}
 	switch {

@@ -113,7 +113,7 @@ func (c *PlanChange) watchedDifferences(t *Type) []planned {
 		d.findCause(pending, !alike(d.State, d.Live), !alike(d.State, d.Config))
 		if pending {
 			d.Config = pendingValue
-		} else if !c.hides(row.name) {
+		} else {
 			d.rule = t.ruleFor(sides.about(row.name), row.name, d.Outcome)
 			d.class = cmp.Or(d.rule.class, d.class)
 		}

@@ -30,14 +30,18 @@ const (
 
 const idAttribute = "id"
 
-// settingSuffixes end the names of the children that only configure their parent.
-var settingSuffixes = []string{
-	"_policy", "_rule", "_configuration", "_administrator", "_user", "_assignment", "_definition", "_schedule",
+// settingWords mark the children that only configure their parent. Any other child
+// is taken to hold data.
+var settingWords = []string{
+	"administrator", "agent", "assessment", "config", "configuration", "credential", "function", "gateway", "linked", "map",
+	"mapping", "plan", "policy", "procedure", "role", "rule", "schedule", "task", "token", "transparent", "trigger", "user", "webhook",
 }
 
 // guards reports whether the loss of an object is a finding.
-func (p *planCheck) guards(c *PlanChange) bool {
-	if p.AnyDelete || holdsData(c.Type) || c.Type == resourceGroupType {
+func (p *planCheck) guards(c *PlanChange) bool { return p.AnyDelete || c.holdsData() }
+
+func (c *PlanChange) holdsData() bool {
+	if holdsData(c.Type) || c.Type == resourceGroupType {
 		return true
 	}
 	if c.Type == azapiType {
@@ -45,7 +49,7 @@ func (p *planCheck) guards(c *PlanChange) bool {
 		return armHoldsData(armType) || azapiChildHoldsData(armType)
 	}
 	_, isChild := registry.children[c.Type]
-	return isChild && !slices.ContainsFunc(settingSuffixes, func(suffix string) bool { return strings.HasSuffix(c.Type, suffix) })
+	return isChild && !slices.ContainsFunc(strings.Split(c.Type, "_"), func(word string) bool { return oneOf(word, settingWords...) })
 }
 
 // azapiChildHoldsData recognises resource groups, and the containers, databases
@@ -132,7 +136,7 @@ func noun(c *PlanChange) string {
 
 // loss says what goes, in the words of "This plan destroys ...".
 func loss(c *PlanChange) string {
-	if (&planCheck{}).guards(c) {
+	if c.holdsData() {
 		return "this " + noun(c) + " with its data"
 	}
 	return "this " + noun(c)

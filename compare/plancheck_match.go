@@ -83,13 +83,12 @@ func pairUp(leavers, arrivals []*PlanChange) map[*PlanChange]*PlanChange {
 	return pairs
 }
 
-// parents returns the digests of the ids that an object has been pointing at,
-// through attributes that its successor doesn't know yet.
-func parents(leaver, arrival *PlanChange) []uint64 {
+// awaitedIDs returns the digests of the old values whose successors force a replace
+// by being unknown. Such a value is usually the id of something else that is replaced.
+func (c *PlanChange) awaitedIDs() []uint64 {
 	var ids []uint64
-	for _, name := range arrival.After.Unknown {
-		if digest := leaver.Before.Digests[name]; digest != 0 && (strings.HasSuffix(name, "_id") ||
-			slices.Contains(leaver.Before.Scope, name) || slices.Contains(arrival.Forcing, name)) {
+	for _, path := range c.Forcing {
+		if digest := c.Before.Digests[path]; digest != 0 && c.After.awaits(path) {
 			ids = append(ids, digest)
 		}
 	}

@@ -48,9 +48,9 @@ func (s *shift) losses() string {
 		}
 	}
 	if len(names) == 0 {
-		return "No item was removed, so nothing needs to be destroyed."
+		return "No item was removed: they have only changed places."
 	}
-	return "All that needs to be destroyed is " + someOf(names) + "."
+	return "The list has lost only " + someOf(names) + "."
 }
 
 // movedBlocks sends each item that stays to the address for its new key.

@@ -67,8 +67,9 @@ func (p *planCheck) findShifts() {
 		}
 		steps := s.steps()
 		s.advice = &advice{func(batch) []Step { return slices.Clone(steps) }}
-		for c := range s.places {
-			if p.shifts[c] == nil && s.explains(c) || p.shifts[c] == nil && c.Action == ActionCreate && s.places[c].list.origins[s.places[c].key] != "" {
+		for c, at := range s.places {
+			receives := c.Action == ActionCreate && at.list.origins[at.key] != ""
+			if p.shifts[c] == nil && (receives || s.explains(c)) {
 				p.shifts[c] = s
 			}
 		}
@@ -146,7 +147,7 @@ func (l *list) recordMoved(moved map[uint64]place) {
 	}
 	for key, changes := range l.items {
 		for _, c := range changes {
-			if id := c.Before.Digests[idAttribute]; id != 0 && c.leaves() {
+			if id := c.Before.Digests[idAttribute]; id != 0 && c.leaves() && l.destination(key) != key {
 				moved[id] = place{l, key}
 			}
 		}
@@ -164,8 +165,12 @@ func (l *list) followParents(moved map[uint64]place) bool {
 			if c.Action != ActionReplace {
 				continue
 			}
-			for _, id := range parents(c, c) {
-				if parent, found := moved[id]; found && parent.key == key && slices.Equal(parent.list.keys(), l.keys()) {
+			for _, id := range c.awaitedIDs() {
+				parent, found := moved[id]
+				if !found || parent.key != key || strings.HasPrefix(l.prefix, parent.list.prefix+"[") {
+					continue
+				}
+				if sameKeys := func(_, _ []*PlanChange) bool { return true }; maps.EqualFunc(parent.list.items, l.items, sameKeys) {
 					l.moves, l.origins = parent.list.moves, parent.list.origins
 					return true
 				}

@@ -129,7 +129,7 @@ func (r *Report) pageTitle() (pageTone, string) {
 		return toneWarning, count(s.Warning, "warning") + " to read before the next apply"
 	case s.Silenced > 0:
 		return toneInfo, "Nothing pressing, apart from " + count(s.Silenced, "silenced finding")
-	case s.Checked == 0:
+	case s.Checked == 0 && !r.OfPlan:
 		return toneQuiet, "Nothing to check"
 	case s.StateOnly > 0:
 		return toneInfo, "No danger seen, as far as state can tell"
