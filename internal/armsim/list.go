@@ -42,6 +42,9 @@ func (s *Server) link(c *call, to cursor) string {
 }
 
 func (s *Server) list(c *call) *reply {
+	if list := typeOf(c.target).list; list != nil {
+		return list(s, c)
+	}
 	keys := s.store.keys(c.target.parent, c.target.armType)
 	start, found := slices.BinarySearch(keys, c.cursor.after)
 	if found {

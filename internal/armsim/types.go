@@ -12,6 +12,8 @@ type resourceType struct {
 	accept func(s *Server, r *ref, old, body object) *reply
 	// implicit answers for a child that exists without ever being written.
 	implicit func(s *Server, r *ref) *reply
+	// list answers for a collection that is worked out rather than stored.
+	list func(s *Server, c *call) *reply
 	// actions answer a POST below a resource, by lower-cased name.
 	actions map[string]func(s *Server, c *call, on *resource) *reply
 	// subscriptionAction answers a POST to a path of this name under a subscription.

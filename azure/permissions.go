@@ -1,0 +1,66 @@
+package azure
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/azdrift/azdrift/internal/wildcard"
+)
+
+const (
+	permissionType       = "Microsoft.Authorization/permissions"
+	permissionAPIVersion = "2022-04-01"
+)
+
+// Permissions are what the identity's roles allow at one scope. A deny
+// assignment or a policy can still refuse a call that they allow.
+type Permissions struct{ roles []role }
+
+type role struct{ Actions, NotActions []string }
+
+// Allow reports whether any role grants an action, such as
+// "Microsoft.Authorization/locks/write".
+func (p Permissions) Allow(action string) bool {
+	covers := func(pattern string) bool { return wildcard.Match(strings.ToLower(pattern), strings.ToLower(action)) }
+	return slices.ContainsFunc(p.roles, func(r role) bool {
+		return slices.ContainsFunc(r.Actions, covers) && !slices.ContainsFunc(r.NotActions, covers)
+	})
+}
+
+// SignIn gets a token for Resource Manager, and makes no other call.
+func (c *Client) SignIn(ctx context.Context) error { return c.newSession().ready(ctx) }
+
+// Permissions reads what the identity may do to a resource, given by its id,
+// through roles on it and on every scope above it.
+func (c *Client) Permissions(ctx context.Context, resourceID string) (Permissions, error) {
+	id, err := parseID(resourceID)
+	if err != nil {
+		return Permissions{}, err
+	}
+	var all Permissions
+	op, s := readOf(id.subscription, permissionType), c.newSession()
+	link := c.link(id.path()+"/providers/"+permissionType, permissionAPIVersion)
+	for range maxBarrenPages {
+		body, err := s.get(ctx, op, link)
+		if err != nil {
+			return Permissions{}, err
+		}
+		var page struct {
+			Value    []role
+			NextLink string
+		}
+		if json.Unmarshal(body, &page) != nil || page.Value == nil {
+			break
+		}
+		if all.roles = append(all.roles, page.Value...); page.NextLink == "" {
+			return all, nil
+		}
+		var own bool
+		if link, own = c.ownLink(page.NextLink); !own {
+			break
+		}
+	}
+	return Permissions{}, op.unintelligible()
+}

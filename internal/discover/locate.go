@@ -1,0 +1,181 @@
+package discover
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/azdrift/azdrift/internal/secret"
+	"github.com/azdrift/azdrift/internal/tfconfig"
+)
+
+const (
+	defaultWorkspace = "default"
+	localStateName   = "terraform.tfstate"
+)
+
+// Setting is what, besides its backend, decides where a root module's state is.
+type Setting struct {
+	// Dir is the root module. It is within Checkout, if that is set.
+	Dir, Checkout string
+	// Cloud is the Azure cloud that azdrift signs in to.
+	Cloud   string
+	Environ []string
+	// TrustedHosts may be sent the environment's credentials, though only a
+	// configuration names them.
+	TrustedHosts []string
+	// EveryWorkspace asks for them all, where the backend can list them.
+	EveryWorkspace bool
+}
+
+func (s Setting) getenv(name string) string {
+	for _, pair := range slices.Backward(s.Environ) {
+		if value, found := strings.CutPrefix(pair, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+// Place is where a backend keeps a state, or the states of many workspaces.
+type Place struct {
+	// Address is for package state. It may hold a secret.
+	Address secret.Value
+	// Workspace is the value of terraform.workspace, if the address names one state.
+	Workspace string
+	// WorkspaceOf is set if the address is a glob. It takes the name of a match,
+	// and reports false for one that is not this module's.
+	WorkspaceOf func(name string) (string, bool)
+	// Credentials replace variables of the environment when the state is read:
+	// with the backend's own, or with nothing where the host is not meant to get them.
+	Credentials map[string]secret.Value
+	// Withheld says which credential was held back, and how to allow it.
+	Withheld string
+}
+
+// Environ returns the environment to read the state with.
+func (p Place) Environ(environ []string) []string {
+	environ = slices.DeleteFunc(slices.Clone(environ), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		_, replaced := p.Credentials[name]
+		return replaced
+	})
+	for name, value := range p.Credentials {
+		if !value.IsZero() {
+			environ = append(environ, name+"="+value.Reveal())
+		}
+	}
+	return environ
+}
+
+// Error says why a backend leads to no state. It quotes no setting.
+type Error struct{ message, hint string }
+
+func (e *Error) Error() string { return e.message }
+
+// Hint says what to do about it.
+func (e *Error) Hint() string { return e.hint }
+
+// ErrNoState is the error for a directory with no backend and no state file.
+var ErrNoState = errors.New("it has no backend and no terraform.tfstate")
+
+// locating works out one backend's place. Its first error sticks.
+type locating struct {
+	Setting
+	backend *tfconfig.Backend
+	err     error
+}
+
+// Locate follows a backend to its state, without the network. The backend may
+// name any host, so see [Place.Credentials].
+func Locate(backend *tfconfig.Backend, setting Setting) ([]Place, error) {
+	l := &locating{Setting: setting, backend: backend}
+	var places []Place
+	switch backend.Type {
+	case "local":
+		places = l.local()
+	case "azurerm":
+		places = []Place{l.blob()}
+	case "http":
+		places = []Place{l.http()}
+	case "remote", "cloud":
+		places = []Place{l.hcp()}
+	default:
+		l.fail(l.pullHint(), "azdrift does not read the %s backend itself", backend.Type)
+	}
+	if l.err != nil {
+		return nil, l.err
+	}
+	return places, nil
+}
+
+func (l *locating) fail(hint, format string, args ...any) {
+	if l.err == nil {
+		l.err = &Error{message: l.backend.Position.String() + ": " + fmt.Sprintf(format, args...), hint: hint}
+	}
+}
+
+func (l *locating) pullHint() string {
+	pipe := "terraform state pull | azdrift scan . --state -"
+	if dir := shellescape.Quote(l.Dir); l.Dir != "." {
+		pipe = fmt.Sprintf("terraform -chdir=%s state pull | azdrift scan %[1]s --state -", dir)
+	}
+	return `set state_command = ["terraform", "state", "pull"] on the source, or run: ` + pipe
+}
+
+// optional returns a setting, else the first of the variables that is set.
+func (l *locating) optional(name string, variables ...string) (text string, fromUser bool) {
+	setting := l.backend.Settings[name]
+	if setting.Computed {
+		l.fail(giveHint(name), "the backend's %s is not a plain string", name)
+	}
+	if !setting.Value.IsZero() {
+		return setting.Value.Reveal(), setting.FromUser
+	}
+	for _, variable := range variables {
+		if text := l.getenv(variable); text != "" {
+			return text, true
+		}
+	}
+	return "", false
+}
+
+func (l *locating) required(name string, form *regexp.Regexp, variables ...string) (text string, fromUser bool) {
+	switch text, fromUser = l.optional(name, variables...); {
+	case text == "":
+		l.fail(giveHint(name), "the %s backend has no %s", l.backend.Type, name)
+	case !form.MatchString(text):
+		l.fail(giveHint(name), "the backend's %s is not valid", name)
+	}
+	return text, fromUser
+}
+
+func giveHint(name string) string {
+	return "give it as to terraform init: --backend-config FILE or --backend-config " + name + "=VALUE (backend_config in the settings file)"
+}
+
+func (l *locating) trusts(host string) bool {
+	return slices.ContainsFunc(l.TrustedHosts, func(trusted string) bool {
+		return strings.EqualFold(strings.TrimSuffix(trusted, ":443"), strings.TrimSuffix(host, ":443"))
+	})
+}
+
+// withhold keeps variables from a host that only the configuration names.
+func (l *locating) withhold(p *Place, host string, variables ...string) {
+	for _, variable := range variables {
+		if _, own := p.Credentials[variable]; own {
+			continue
+		}
+		if p.Credentials[variable] = (secret.Value{}); l.getenv(variable) != "" {
+			p.Withheld = fmt.Sprintf("%s was not sent, since only the configuration names this host. To allow it: --trust-host %s (trust_hosts in the settings file).",
+				variable, shellescape.Quote(host))
+		}
+	}
+}
+
+func (l *locating) workspace() string { return cmp.Or(l.backend.Workspace, defaultWorkspace) }

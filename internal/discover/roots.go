@@ -1,0 +1,131 @@
+// Package discover finds the root modules in a tree of directories, and where
+// each one keeps its state.
+package discover
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/azdrift/azdrift/internal/tfconfig"
+)
+
+const maxDirectories = 200_000
+
+// passedOver are directories that hold copies or tools' files, never roots.
+var passedOver = []string{".terraform", ".terragrunt-cache", ".git", "node_modules", "terraform.tfstate.d"}
+
+// Root is a directory of configuration that a search matched.
+type Root struct {
+	// Dir is its path, and Name its path below the search's base, with slashes.
+	Dir, Name string
+	// Matters says that it declares a backend or, itself or through local
+	// modules, a watched resource; or that it could not be read.
+	Matters bool
+	// Remote says that it calls a module that is not local.
+	Remote bool
+	// CalledBy is set if it is no root after all, but a module that has a backend.
+	CalledBy string
+	Err      error
+}
+
+// Search says where to look.
+type Search struct {
+	// Checkout, if set, is the directory that Base is in and cannot leave.
+	Checkout string
+	Base     string
+	// Pattern is a glob below Base. "**" matches Base too.
+	Pattern string
+}
+
+// directory is one with configuration, matched or not.
+type directory struct {
+	Root
+	outline *tfconfig.Outline
+}
+
+// Roots lists, by name, the matching directories that no other one below the
+// base calls as a module. It does not follow links to directories.
+func Roots(ctx context.Context, search Search) ([]Root, error) {
+	if !doublestar.ValidatePattern(search.Pattern) {
+		return nil, errors.New("not a valid glob: a [ or { is not closed")
+	}
+	all, err := walk(ctx, search)
+	if err != nil {
+		return nil, err
+	}
+	byID, callers := map[string]*tfconfig.Outline{}, map[string]string{}
+	for _, d := range all {
+		byID[d.outline.ID] = d.outline
+		for _, called := range d.outline.Calls {
+			if called != d.outline.ID {
+				callers[called] = d.Dir
+			}
+		}
+	}
+	var roots []Root
+	for _, d := range all {
+		d.CalledBy = callers[d.outline.ID]
+		if !doublestar.MatchUnvalidated(search.Pattern, d.Name) || d.CalledBy != "" && !d.outline.Backend {
+			continue
+		}
+		reached := reach(d.outline, byID)
+		d.Matters = d.Err != nil || d.outline.Backend || slices.ContainsFunc(reached, func(o *tfconfig.Outline) bool { return o.Watched })
+		d.Remote = slices.ContainsFunc(reached, func(o *tfconfig.Outline) bool { return o.Remote })
+		roots = append(roots, d.Root)
+	}
+	if len(roots) == 0 {
+		return nil, errors.New("no root module is there")
+	}
+	return roots, nil
+}
+
+// reach lists a module and those below it. One outside the base was not read, so
+// it may hold anything.
+func reach(root *tfconfig.Outline, byID map[string]*tfconfig.Outline) []*tfconfig.Outline {
+	reached, seen := []*tfconfig.Outline{root}, map[string]bool{root.ID: true}
+	for i := 0; i < len(reached); i++ {
+		for _, id := range reached[i].Calls {
+			if called := byID[id]; called == nil {
+				reached = append(reached, &tfconfig.Outline{Watched: true})
+			} else if !seen[id] {
+				reached, seen[id] = append(reached, called), true
+			}
+		}
+	}
+	return reached
+}
+
+func walk(ctx context.Context, search Search) ([]directory, error) {
+	// A checkout has no link that leads out, so only the path itself could.
+	if search.Checkout != "" && !filepath.IsLocal(search.Base) {
+		return nil, errors.New("it leads outside the repository")
+	}
+	var found []directory
+	visited := 0
+	err := fs.WalkDir(os.DirFS(filepath.Join(search.Checkout, search.Base)), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil && name == ".":
+			return errors.Unwrap(err)
+		case err != nil || !entry.IsDir():
+			return nil //nolint:nilerr // Reading the directory's outline has recorded it.
+		case name != "." && slices.Contains(passedOver, entry.Name()):
+			return fs.SkipDir
+		}
+		if visited++; visited > maxDirectories {
+			return fmt.Errorf("it has more than the limit of %d directories", maxDirectories)
+		}
+		d := directory{Root: Root{Dir: filepath.Join(search.Base, name), Name: name}}
+		if d.outline, d.Err = tfconfig.ReadOutline(ctx, tfconfig.Options{Root: search.Checkout, Dir: d.Dir}); d.outline != nil {
+			found = append(found, d)
+		}
+		return ctx.Err()
+	})
+	return found, err
+}
