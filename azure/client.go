@@ -76,11 +76,13 @@ type Client struct {
 	now          func() time.Time
 	throttleWait time.Duration
 	// isAzure means that the endpoint is a cloud of Microsoft's, whose quotas are known.
-	isAzure  bool
-	passes   atomic.Int64
-	meters   lazyMap[meterKey, meter]
-	coverage lazyMap[resourceType, coverage]
-	audits   lazyMap[pathKey, audit]
+	isAzure bool
+	passes  atomic.Int64
+	meters  lazyMap[meterKey, meter]
+	// everHeldBack spares [Client.Rationed] its work in the usual case.
+	everHeldBack atomic.Bool
+	coverage     lazyMap[resourceType, coverage]
+	audits       lazyMap[pathKey, audit]
 }
 
 var clouds = []struct {

@@ -130,7 +130,7 @@ func withStatus(lives []compare.Live, status compare.LiveStatus) []compare.Live 
 	return matching
 }
 
-func wantAll(t *testing.T, lives []compare.Live, status compare.LiveStatus) {
+func wantAll(t testing.TB, lives []compare.Live, status compare.LiveStatus) {
 	t.Helper()
 	for i, live := range lives {
 		if live.Status != status {
@@ -140,7 +140,7 @@ func wantAll(t *testing.T, lives []compare.Live, status compare.LiveStatus) {
 }
 
 // wantProblem requires that all are unchecked for one and the same reason.
-func wantProblem(t *testing.T, lives []compare.Live, parts ...string) {
+func wantProblem(t testing.TB, lives []compare.Live, parts ...string) {
 	t.Helper()
 	wantAll(t, lives, compare.Unchecked)
 	for _, live := range lives {
@@ -151,7 +151,7 @@ func wantProblem(t *testing.T, lives []compare.Live, parts ...string) {
 	wantLine(t, lives[0].Problem, parts...)
 }
 
-func wantLine(t *testing.T, line string, parts ...string) {
+func wantLine(t testing.TB, line string, parts ...string) {
 	t.Helper()
 	if strings.ContainsAny(line, "\r\n\x1b") || strings.Contains(line, "CANARY") {
 		t.Errorf("not one harmless line: %q", line)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -53,7 +54,7 @@ func indexQuery(kind resourceType) string {
 }
 
 // index is one query's answer. A pass may hold a whole tenant, so each row is
-// one string, under the hash of its key: a fifth of what maps would take.
+// one string, under the hash of its key.
 type index struct {
 	paths []string
 	rows  map[uint64]string
@@ -111,6 +112,9 @@ func (s *session) readIndex(ctx context.Context, kind resourceType, subscription
 			return err
 		})
 		cancel()
+		if status := failureOf(err).status; status == http.StatusBadRequest || status == http.StatusForbidden {
+			return x, err // Other types and scopes may fare better.
+		}
 		if err != nil {
 			return x, s.stop(err)
 		}

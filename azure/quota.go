@@ -130,6 +130,7 @@ func (t tab) withhold(now time.Time, format string) error {
 	small := t.quota == listQuota && t.lastList.pages > 0 && t.lastList.items <= smallList
 	if !small {
 		t.heldBack = now
+		t.by.everHeldBack.Store(true)
 	}
 	return &failure{text: "subscription " + t.subscription + ": " + fmt.Sprintf(format, t.limit, t.noun), readSingly: small}
 }
@@ -206,6 +207,9 @@ func (s *session) heed(op operation, response *http.Response) {
 // Rationed reports whether, in the last five minutes, some subscription of these
 // resources went unread to spare its quota.
 func (c *Client) Rationed(refs []compare.Ref) bool {
+	if !c.everHeldBack.Load() {
+		return false
+	}
 	s, asked := c.newSession(), map[operation]bool{}
 	for _, ref := range refs {
 		if w, err := want(ref); err == nil {

@@ -31,8 +31,8 @@ type quotaKey struct {
 }
 
 type quotas struct {
-	enforced, quiet bool
-	spent           map[quotaKey][]time.Time
+	enforced bool
+	spent    map[quotaKey][]time.Time
 }
 
 // EnforceQuotas holds callers to Azure's limits, or stops doing so: for Storage,
@@ -42,13 +42,6 @@ func (s *Server) EnforceQuotas(enforced bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.quotas.enforced = enforced
-}
-
-// OmitQuotaHeaders keeps Storage's answers from saying what is left.
-func (s *Server) OmitQuotaHeaders() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.quotas.quiet = true
 }
 
 // SpendStorageQuota uses up some of a subscription's quota, as a Terraform run would.
@@ -115,8 +108,6 @@ func (s *Server) metered(key quotaKey, c *call, run func(*call) *reply) *reply {
 	case refused:
 		answer.header.Set("Retry-After", strconv.Itoa(secondsUntilGone(times[len(times)-key.limit])))
 	}
-	if !s.quotas.quiet || key.quota == graphQueries {
-		answer.header.Set(key.header, strconv.Itoa(max(key.limit-len(times), 0)))
-	}
+	answer.header.Set(key.header, strconv.Itoa(max(key.limit-len(times), 0)))
 	return answer
 }
