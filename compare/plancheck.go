@@ -38,6 +38,8 @@ type planCheck struct {
 	shifts map[*PlanChange]*shift
 	// renames leads from a deleted object to its creation at another address.
 	renames map[*PlanChange]*PlanChange
+	// moduleMoves has the moved block for each object of a module that has moved whole.
+	moduleMoves map[*PlanChange]string
 	// keepers are the addresses of the objects that stay, by [Key].
 	keepers map[string]string
 	// family is the state's children under their parents; doomed is the parents

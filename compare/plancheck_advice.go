@@ -59,8 +59,15 @@ var (
 		}
 	}}
 	adviceMove = &advice{func(b batch) []Step {
-		blocks := b.each(func(f *Finding) string { return movedBlock(f.Address, f.remedy.other) })
-		return []Step{{Text: doNotApply}, {"Add to the root module:", blocks}, {Text: "Plan again, and check the new plan."}}
+		blocks := make([]string, len(b))
+		for i, f := range b {
+			blocks[i] = f.remedy.other
+		}
+		return []Step{
+			{Text: doNotApply},
+			{"Add to the root module:", strings.Join(sortedSet(blocks), "\n")},
+			{Text: "Plan again, and check the new plan."},
+		}
 	}}
 )
 

@@ -97,7 +97,7 @@ func (p *planCheck) judge(c *PlanChange) *Finding {
 	if s := p.shifts[c]; s.explains(c) {
 		s.explain(f, c)
 	} else if arrival := p.renames[c]; arrival != nil {
-		explainMove(f, c, arrival)
+		p.explainMove(f, c, arrival)
 	}
 	return f
 }

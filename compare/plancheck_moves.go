@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -78,7 +79,7 @@ func (l *list) source(key string) string {
 // toForEach returns the blocks for a move to for_each and says what its keys are,
 // if there are names to tell the items apart.
 func (s *shift) toForEach() (blocks, keys string) {
-	for _, naming := range s.namings() {
+	for _, naming := range append(s.leadersNamings(), s.namings()...) {
 		if slices.ContainsFunc(s.lists, func(l *list) bool { return !l.namedBy(naming) }) {
 			continue
 		}
@@ -92,6 +93,34 @@ type naming struct {
 	words string
 	// of returns "" for an item that it cannot name.
 	of func(l *list, key string) string
+}
+
+// leadersNamings key a block that hangs on another the way that one is keyed.
+func (s *shift) leadersNamings() []naming {
+	i := slices.IndexFunc(s.lists, func(l *list) bool { return l.leader != nil })
+	if i < 0 {
+		return nil
+	}
+	leader, beside := s.lists[i].leader.block, map[string]*list{}
+	for _, l := range leader.lists {
+		beside[l.module()] = l
+	}
+	var namings []naming
+	for _, n := range leader.namings() {
+		namings = append(namings, naming{"with the keys of " + leader.block, func(l *list, key string) string {
+			if followed := cmp.Or(l.leader, beside[l.module()]); followed != nil {
+				return n.of(followed, key)
+			}
+			return ""
+		}})
+	}
+	return namings
+}
+
+// module returns the address of the module around a list, with its last dot.
+func (l *list) module() string {
+	modules := append([]string{""}, modulesOf(l.prefix)...)
+	return modules[len(modules)-1]
 }
 
 // namings are in order of preference: a variable that holds the list, then the

@@ -1,7 +1,9 @@
 package compare
 
 import (
+	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,7 +13,7 @@ import (
 func (p *planCheck) findRenames() {
 	p.renames = map[*PlanChange]*PlanChange{}
 	leavers, arrivals := map[string][]*PlanChange{}, map[string][]*PlanChange{}
-	free := map[string]*PlanChange{}
+	free, nearby := map[string]*PlanChange{}, map[addressParts][]*PlanChange{}
 	for i := range p.plan.Changes {
 		switch c := &p.plan.Changes[i]; {
 		case p.shifts[c] != nil:
@@ -19,6 +21,9 @@ func (p *planCheck) findRenames() {
 			leavers[c.Type] = append(leavers[c.Type], c)
 		case c.Action == ActionCreate && c.arrives():
 			arrivals[c.Type], free[c.Address] = append(arrivals[c.Type], c), c
+			at := splitAddress(c)
+			at.block = c.Type
+			nearby[at] = append(nearby[at], c)
 		}
 	}
 	likely := map[*PlanChange]*PlanChange{}
@@ -38,7 +43,7 @@ func (p *planCheck) findRenames() {
 			}
 			arrival := likely[c]
 			if arrival == nil {
-				arrival = p.besideParent(c, moved, free)
+				arrival = p.besideParent(c, moved, nearby)
 			}
 			if arrival != nil && free[arrival.Address] != nil && parentsMoved(c, arrival, moved) {
 				p.renames[c], moved[c.Before.Digests[idAttribute]] = arrival, c
@@ -47,6 +52,7 @@ func (p *planCheck) findRenames() {
 			}
 		}
 	}
+	p.findModuleMoves(free)
 }
 
 func parentsMoved(leaver, arrival *PlanChange, moved map[uint64]*PlanChange) bool {
@@ -56,8 +62,9 @@ func parentsMoved(leaver, arrival *PlanChange, moved map[uint64]*PlanChange) boo
 }
 
 // besideParent finds the arrival of an object that only its parent tells from
-// its siblings: its address has changed the way the parent's has.
-func (p *planCheck) besideParent(c *PlanChange, moved map[uint64]*PlanChange, free map[string]*PlanChange) *PlanChange {
+// its siblings: its module and key have changed the way the parent's have. Nearby
+// has the arrivals by module, type and key.
+func (p *planCheck) besideParent(c *PlanChange, moved map[uint64]*PlanChange, nearby map[addressParts][]*PlanChange) *PlanChange {
 	for _, name := range slices.Sorted(maps.Keys(c.Before.Digests)) {
 		parent := moved[c.Before.Digests[name]]
 		if parent == nil {
@@ -70,12 +77,15 @@ func (p *planCheck) besideParent(c *PlanChange, moved map[uint64]*PlanChange, fr
 		if own.key == from.key {
 			own.key = to.key
 		}
-		arrival := free[own.module+own.block+own.key]
-		if arrival == nil || !arrival.After.awaits(name) {
-			continue
+		m := newMatcher([]*PlanChange{c})
+		fitting := filter(nearby[addressParts{own.module, c.Type, own.key}], func(arrival *PlanChange) bool {
+			return arrival.After.awaits(name) && (len(m.identity(&arrival.After)) == 0 || len(m.candidates(arrival)) == 1)
+		})
+		if len(fitting) > 1 {
+			fitting = filter(fitting, func(arrival *PlanChange) bool { return splitAddress(arrival).block == own.block })
 		}
-		if m := newMatcher([]*PlanChange{c}); len(m.identity(&arrival.After)) == 0 || len(m.candidates(arrival)) == 1 {
-			return arrival
+		if len(fitting) == 1 {
+			return fitting[0]
 		}
 	}
 	return nil
@@ -85,14 +95,75 @@ func (p *planCheck) besideParent(c *PlanChange, moved map[uint64]*PlanChange, fr
 type addressParts struct{ module, block, key string }
 
 func splitAddress(c *PlanChange) addressParts {
-	bare := withoutKey(c.Address)
-	start := max(0, strings.LastIndex(bare, c.Type+"."))
-	return addressParts{module: bare[:start], block: bare[start:], key: c.Address[len(bare):]}
+	bare, modules := withoutKey(c.Address), append([]string{""}, modulesOf(c.Address)...)
+	module := modules[len(modules)-1]
+	return addressParts{module: module, block: strings.TrimPrefix(bare, module), key: c.Address[len(bare):]}
 }
 
-func explainMove(f *Finding, leaver, arrival *PlanChange) {
-	f.Class, f.remedy.advice, f.remedy.other = ClassRenamed, adviceMove, arrival.Address
-	f.note("The plan creates the same %s at %s, and no moved block links the two.", noun(leaver), arrival.Address)
+var moduleStep = regexp.MustCompile(`^module\.[^.\[]+(` + instanceKey.String() + `)?\.`)
+
+// modulesOf returns the module instances around an address, outermost first and
+// each with its last dot.
+func modulesOf(address string) []string {
+	var modules []string
+	for end := 0; ; {
+		step := moduleStep.FindString(address[end:])
+		if step == "" {
+			return modules
+		}
+		end += len(step)
+		modules = append(modules, address[:end])
+	}
+}
+
+// findModuleMoves finds the modules that have moved whole. One moved block then
+// also takes along the objects that nothing identifies.
+func (p *planCheck) findModuleMoves(free map[string]*PlanChange) {
+	p.moduleMoves = map[*PlanChange]string{}
+	members := map[string][]*PlanChange{}
+	for i := range p.plan.Changes {
+		for _, module := range modulesOf(p.plan.Changes[i].Address) {
+			members[module] = append(members[module], &p.plan.Changes[i])
+		}
+	}
+	taken := map[string]bool{}
+	for _, from := range slices.Sorted(maps.Keys(members)) {
+		to := p.newHome(from, members[from])
+		if len(members[to]) == 0 || taken[to] || slices.ContainsFunc(members[to], (*PlanChange).existed) {
+			continue
+		}
+		taken[to] = true
+		for _, c := range members[from] {
+			p.moduleMoves[c] = movedBlock(strings.TrimSuffix(from, "."), strings.TrimSuffix(to, "."))
+			if arrival := free[to+c.Address[len(from):]]; arrival != nil && c.leaves() {
+				p.renames[c] = arrival
+			}
+		}
+	}
+}
+
+// newHome returns the prefix under which a module's renamed objects all arrive,
+// if the whole module goes.
+func (p *planCheck) newHome(module string, members []*PlanChange) (home string) {
+	for _, c := range members {
+		if c.Action != ActionDelete || p.shifts[c] != nil || p.moduleMoves[c] != "" {
+			return ""
+		}
+		if arrival := p.renames[c]; arrival != nil {
+			to, found := strings.CutSuffix(arrival.Address, c.Address[len(module):])
+			if !found || to == "" || cmp.Or(home, to) != to {
+				return ""
+			}
+			home = to
+		}
+	}
+	return home
+}
+
+func (p *planCheck) explainMove(f *Finding, leaver, arrival *PlanChange) {
+	f.Class, f.remedy.advice = ClassRenamed, adviceMove
+	f.remedy.other = cmp.Or(p.moduleMoves[leaver], movedBlock(leaver.Address, arrival.Address))
+	f.note("The plan creates what looks like the same %s at %s, and no moved block links the two.", noun(leaver), arrival.Address)
 	if withoutKeys(leaver.Address) == withoutKeys(arrival.Address) && withoutIndexes(leaver.Address) != leaver.Address {
 		f.Class = ClassIndexShift
 		f.note("The block has gone from count to other keys, and the state has not followed.")

@@ -33,6 +33,9 @@ type list struct {
 	// moves leads from the key that an item had to the one that it has now, and
 	// origins leads back.
 	moves, origins map[string]string
+	block          *shift
+	// leader is the list that this one has shifted with, if nothing else shows that it has.
+	leader *list
 }
 
 type place struct {
@@ -90,7 +93,7 @@ func (p *planCheck) keyedBlocks() []*shift {
 				blocks[block] = &shift{block: block, isModule: at[1] < len(c.Address), places: map[*PlanChange]place{}}
 			}
 			if lists[prefix] == nil {
-				lists[prefix] = &list{prefix: prefix, items: map[string][]*PlanChange{}}
+				lists[prefix] = &list{prefix: prefix, block: blocks[block], items: map[string][]*PlanChange{}}
 				blocks[block].lists = append(blocks[block].lists, lists[prefix])
 			}
 			lists[prefix].items[key] = append(lists[prefix].items[key], c)
@@ -171,7 +174,7 @@ func (l *list) followParents(moved map[uint64]place) bool {
 					continue
 				}
 				if sameKeys := func(_, _ []*PlanChange) bool { return true }; maps.EqualFunc(parent.list.items, l.items, sameKeys) {
-					l.moves, l.origins = parent.list.moves, parent.list.origins
+					l.moves, l.origins, l.leader = parent.list.moves, parent.list.origins, cmp.Or(parent.list.leader, parent.list)
 					return true
 				}
 			}
