@@ -101,7 +101,7 @@ func badgesOf(f *compare.Finding) []pageBadge {
 	badges := []pageBadge{{Label: headline(f)}}
 	if lock, known := lockBadges[f.Lock]; known {
 		badges = append(badges, lock)
-	} else if f.Severity == compare.Critical && f.Outcome != compare.Create {
+	} else if f.Severity == compare.Critical && f.Outcome != compare.Create && f.Rule == "" {
 		badges = append(badges, pageBadge{"lock unknown", toneQuiet})
 	}
 	if f.Silenced != nil {

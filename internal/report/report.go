@@ -30,6 +30,8 @@ type Report struct {
 	Resources []compare.Resource `json:"resources,omitzero"`
 	// OfPlan marks the check of a saved plan, which is worded differently.
 	OfPlan bool `json:"-"`
+	// OfCode marks an audit, which has seen neither state nor Azure.
+	OfCode bool `json:"-"`
 }
 
 // Summary counts instances of watched types, and findings that aren't silenced.

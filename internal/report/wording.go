@@ -48,8 +48,11 @@ func (r *Report) verdict() string {
 	} else if r.OfPlan {
 		checked = "Checked the plan, with " + count(s.Checked, "resource") + " of the watched types"
 	}
+	if r.OfCode {
+		checked = "Reviewed the code of " + count(s.Checked, "resource block")
+	}
 	if r.Complete {
-		if s.Checked == 0 && found == "" && !r.OfPlan {
+		if s.Checked == 0 && found == "" && !r.OfPlan && !r.OfCode {
 			return "Nothing to check: there is no resource of a watched type."
 		}
 		return checked + ": " + cmp.Or(found, "no findings") + "."
@@ -186,6 +189,9 @@ var lockPhrases = map[compare.LockStatus]string{
 
 // headline is a finding's outcome and class.
 func headline(f *compare.Finding) string {
+	if f.Rule != "" {
+		return f.Rule + ", " + f.Position.String()
+	}
 	text := string(f.Outcome) + ", " + string(f.Class)
 	if f.Outcome == compare.None {
 		text = "no change, " + string(f.Class)
