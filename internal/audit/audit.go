@@ -1,0 +1,137 @@
+// Package audit reviews a configuration for the lifecycle settings and habits
+// that end in lost data. It needs no state and no Azure.
+package audit
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/tfconfig"
+)
+
+// Result is the review of one root module and the modules that it calls.
+type Result struct {
+	Findings []compare.Finding
+	// Reviewed counts the resource blocks.
+	Reviewed int
+	// Missing says where a module was not reviewed, and why.
+	Missing []string
+	// Undecided says where a rule needed a value that is not known.
+	Undecided []string
+}
+
+// Review applies every rule to every block.
+func Review(ctx context.Context, source string, options tfconfig.Options) (Result, error) {
+	survey, err := tfconfig.SurveyBlocks(ctx, options, pathsOf)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Missing: survey.Missing}
+	for _, block := range survey.Blocks {
+		if block.Type != "" {
+			result.Reviewed++
+		}
+		b := &subject{Block: block, directives: directivesIn(block.Comments)}
+		for _, r := range rules {
+			if found := r.check(b); found != nil {
+				result.Findings = append(result.Findings, b.finding(source, r.name, found))
+			}
+		}
+		if found := b.checkDirectives(); found != nil {
+			result.Findings = append(result.Findings, b.finding(source, badCommentRule, found))
+		}
+		result.Undecided = append(result.Undecided, b.undecided...)
+	}
+	return result, nil
+}
+
+// subject is a block under review.
+type subject struct {
+	*tfconfig.Block
+	directives []directive
+	undecided  []string
+}
+
+// flaw is what a rule has found.
+type flaw struct {
+	severity compare.Severity
+	// class is lifecycle unless it is set.
+	class   compare.Class
+	at      compare.Position
+	summary string
+	steps   []string
+}
+
+func (b *subject) finding(source, rule string, found *flaw) compare.Finding {
+	f := compare.Finding{
+		Source: source, Address: b.Address, Type: b.Type, Rule: rule, Position: found.at,
+		Severity: found.severity, Outcome: compare.None, Class: compare.ClassLifecycle, Basis: compare.BasisConfig,
+		Summary: found.summary, Steps: found.steps, Lock: compare.LockUnknown,
+		Changes: []compare.Change{}, Notes: []string{}, Children: []compare.Child{},
+	}
+	if found.class != "" {
+		f.Class = found.class
+	}
+	if rule == badCommentRule {
+		return f
+	}
+	where := "the block"
+	if b.Fetched {
+		where = "the module call"
+		f.Notes = append(f.Notes, "The block is in a fetched module: change it through the module's inputs, or at its source.")
+		if rule == preventDestroyRule {
+			// Nothing that a caller writes can set it.
+			f.Severity = compare.Info
+		}
+	}
+	f.Steps = append(f.Steps, "If this is meant, say so in a comment on "+where+": # "+directiveWord+" "+rule+" REASON")
+	f.Silenced = b.silence(rule)
+	return f
+}
+
+func (b *subject) holdsData() bool { return compare.HoldsData(b.Type) }
+
+func (b *subject) isAzure() bool {
+	return strings.HasPrefix(b.Type, "azurerm_") || strings.HasPrefix(b.Type, "azapi_")
+}
+
+func isSet(line compare.Position) bool { return line.File != "" }
+
+// byData is the severity of a habit: it matters most where data is at stake.
+func (b *subject) byData() compare.Severity {
+	if b.holdsData() {
+		return compare.Warning
+	}
+	return compare.Info
+}
+
+// unlessGuarded is the severity of a replace that needs no edit to the block.
+func (b *subject) unlessGuarded() compare.Severity {
+	if isSet(b.PreventDestroy) {
+		return compare.Warning
+	}
+	return compare.Critical
+}
+
+func (b *subject) ignores(path string) bool {
+	return isSet(b.IgnoreAll) || slices.ContainsFunc(b.Ignored, func(entry tfconfig.Ignored) bool {
+		return entry.Path == path || strings.HasPrefix(path, entry.Path+".")
+	})
+}
+
+// cannotDecide records that a rule needs a value that is not known.
+func (b *subject) cannotDecide(rule string, setting compare.Setting) {
+	if b.silence(rule) == nil {
+		b.undecided = append(b.undecided, rule+" could not be decided for "+b.Address+": "+setting.Reason)
+	}
+}
+
+// written returns the line of a setting's own argument.
+func (b *subject) written(setting compare.Setting) compare.Position {
+	if len(setting.Trail) == 0 {
+		return b.Position
+	}
+	return setting.Trail[0].Position
+}

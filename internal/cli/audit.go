@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/azdrift/azdrift/internal/pass"
+	"github.com/azdrift/azdrift/internal/settings"
+)
+
+var _ = register(func(a *app) *cobra.Command {
+	var (
+		sources sourceFlags
+		output  outputFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "audit [DIR]",
+		Short: "Review a configuration for habits that end in lost data",
+		Long: `Audit reviews a configuration and the modules that it calls: missing
+prevent_destroy, ignore_changes that hides too much, count over a list of names,
+and more. It needs no state, no credentials and no network.
+
+With no DIR, it reviews the settings file's sources, or else the current directory.
+A comment on a block silences one rule: # azdrift:ignore RULE REASON`,
+		Example: `  azdrift audit infra/prod
+  azdrift audit --var-file prod.tfvars --fail-on warning --format sarif`,
+		Args:              arguments(0, 1),
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, err := a.loadSettings()
+			if err != nil {
+				return err
+			}
+			dir := optional(args)
+			if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+				return hinted{fmt.Errorf("%s: not a directory", dir), "audit takes the directory of a root module"}
+			}
+			if err = sources.apply(s, dir); errors.Is(err, errNoSource) {
+				err = sources.apply(s, ".")
+			}
+			if err != nil {
+				return err
+			}
+			if !slices.ContainsFunc(s.Sources, func(source settings.Source) bool { return source.TFDir != "" }) {
+				return hinted{errors.New("nothing to review: no source has a tf_dir"), "give a Terraform directory"}
+			}
+			scanner := &pass.Scanner{Settings: s, Environ: a.Environ, Logger: a.logger()}
+			return a.deliver(scanner.Audit(cmd.Context()), &output)
+		},
+	}
+	sources.define(cmd)
+	for _, unused := range []string{"state", "provider-version"} {
+		_ = cmd.Flags().MarkHidden(unused) // This fails only for a flag that doesn't exist.
+	}
+	output.define(cmd, "critical")
+	return cmd
+})

@@ -1,0 +1,157 @@
+package fix
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/tfconfig"
+)
+
+// drift is an attribute that the configuration should take from Azure.
+type drift struct {
+	compare.Attribute
+	form     compare.Form
+	source   *source
+	resource *compare.Explanation
+
+	// site is where it was mended, and refusal why it was not.
+	site    *tfconfig.Site
+	refusal string
+}
+
+func (d *drift) address() string { return d.resource.Resource.Address }
+
+func (d *drift) name() string { return d.Change.Attribute }
+
+func (d *drift) setting(e evaluation) compare.Setting {
+	return e.declarations[d.address()].Settings[d.name()]
+}
+
+func (d *drift) isMended(e evaluation) bool {
+	declaration := e.declarations[d.address()]
+	setting, set := declaration.Settings[d.name()]
+	if !set {
+		return d.Live == "" && declaration.Presence == compare.Declared
+	}
+	return setting.Known && strings.EqualFold(setting.Value, d.Live)
+}
+
+// describe says what differs.
+func (d *drift) describe() string {
+	configured := cmp.Or(d.Config, "not set")
+	if d.Basis == compare.BasisState {
+		configured = "not known"
+	} else if d.Omitted && d.Config != "" {
+		configured += " by default"
+	}
+	return fmt.Sprintf("%s is %s in the configuration and %s in Azure.", d.name(), configured, cmp.Or(d.Live, "not set"))
+}
+
+// editedSinceApply says that the configuration is not what state last saw.
+func (d *drift) editedSinceApply() bool { return !strings.EqualFold(d.Config, d.State) }
+
+// triage sorts a source's differences into those to mend and those to leave.
+func (p *planner) triage(s *source) []*drift {
+	var drifts []*drift
+	for _, x := range s.explain() {
+		if x.Finding == nil {
+			continue
+		}
+		if reason := untouchable(&x); reason != "" {
+			p.remark(&p.Left, x.Resource, reason)
+			continue
+		}
+		for _, attribute := range x.Attributes {
+			d := &drift{Attribute: attribute, form: x.Form(attribute), source: s, resource: &x}
+			if p.admit(d) {
+				s.drifts[tfconfig.Use{Address: d.address(), Path: d.name()}] = d
+				drifts = append(drifts, d)
+			}
+		}
+	}
+	return drifts
+}
+
+// untouchable says why none of a resource's attributes may be edited, or returns "".
+func untouchable(x *compare.Explanation) string {
+	if x.Resource.Converting {
+		return "A conversion is, or may be, under way. Run fix again once Azure shows the new value; azdrift scan says how to apply safely until then."
+	}
+	for _, a := range x.Attributes {
+		if a.Outcome != compare.None && !a.Ignored && x.Form(a).Identity {
+			return a.Attribute + " differs, which comes from an edit to the code or from instances that shifted, not from Azure. azdrift scan has the steps."
+		}
+	}
+	return ""
+}
+
+// admit says whether a drift is one to mend, and accounts for it if it is not.
+func (p *planner) admit(d *drift) bool {
+	r := d.resource.Resource
+	setting := d.setting(d.source.evaluation)
+	var reason string
+	switch {
+	case d.Outcome == compare.None, d.Ignored && !d.form.Stopgap:
+		return false
+	case d.Basis == compare.BasisState:
+		reason = "Its value could not be worked out: " + d.Reason + "."
+	case setting.Sensitive || d.State == "(sensitive)":
+		reason = "The value is sensitive, and a diff would show it."
+	case d.Outcome != compare.Unknown && strings.EqualFold(d.Config, d.Live):
+		return false // The plan fails on it, but for another attribute's sake.
+	case d.Outcome == compare.Update && !d.Ignored && d.editedSinceApply():
+		list := &p.Notes
+		if d.resource.Finding.Severity == compare.Critical {
+			list = &p.Left
+		}
+		p.remark(list, r, d.describe(), "State does not have the configured value, so this looks like an edit that waits to be applied in place. "+
+			"If Azure's value is the right one, set it by hand"+at(d.Position)+".")
+		return false
+	case d.source.Options.Root != "":
+		reason = "The configuration is a checkout in azdrift's cache. Run fix in a clone of the repository."
+	case d.source.declarations[r.Address].Presence != compare.Declared:
+		reason = "Whether the instance is still declared is not known: " + r.Reason + "."
+	case d.Outcome == compare.Unknown:
+		reason = "azdrift has no rule for this value, so it cannot tell whether the provider accepts it."
+	case d.form.Structural:
+		reason = "That takes adding, removing or rearranging blocks or arguments, whose other settings azdrift does not read."
+	case len(setting.Defaults) > 0 && p.doubtsDefault(d):
+		reason = defaultInDoubt(strings.Join(setting.Defaults, " and "))
+	default:
+		return true
+	}
+	p.remark(&p.Left, r, d.describe(), reason)
+	return false
+}
+
+// doubtsDefault says that nothing shows that a default was ever applied.
+func (p *planner) doubtsDefault(d *drift) bool {
+	backed := d.resource.Finding.Severity == compare.Critical && !d.Omitted
+	return d.editedSinceApply() && !backed && !p.named(d.resource.Resource)
+}
+
+func defaultInDoubt(variables string) string {
+	return "The value rests on the default of " + variables + ", which state does not show, so a pipeline may override it. " +
+		"Pass the real value with --var-file, or name the address to edit it anyway."
+}
+
+func at(position compare.Position) string {
+	if position.File == "" {
+		return ""
+	}
+	return " at " + position.String()
+}
+
+// maxListed bounds the names in one sentence.
+const maxListed = 3
+
+func someOf(names []string) string {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	if more := len(names) - maxListed; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), more)
+	}
+	return strings.Join(names, ", ")
+}

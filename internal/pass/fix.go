@@ -1,0 +1,107 @@
+package pass
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/azdrift/azdrift/azure"
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/audit"
+	"github.com/azdrift/azdrift/internal/fix"
+	"github.com/azdrift/azdrift/internal/report"
+	"github.com/azdrift/azdrift/internal/settings"
+	"github.com/azdrift/azdrift/internal/tfconfig"
+)
+
+// Fix works out the edits for the resources with these addresses or ids, or for
+// all. Bystanders are sources that may share files with the scanner's, and that
+// no edit may change. The errors say what could not be checked.
+func (s *Scanner) Fix(ctx context.Context, names []string, bystanders []settings.Source) (*fix.Plan, []report.Error, error) {
+	var (
+		mutex   sync.Mutex
+		errs    []report.Error
+		sources []fix.Source
+	)
+	inputs := map[string]*compare.Source{}
+	scan := s.each(ctx, func(input *compare.Source, c *checked, _ *azure.Inventory) {
+		if s.judge(input, c); !c.configured {
+			c.errors = append(c.errors, report.Error{Source: c.Source, Message: "there is no configuration to edit", Hint: "give its directory, or tf_dir"})
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		if input.Config != nil && !c.Result.Mismatch {
+			inputs[c.Source] = input
+		}
+	})
+	for i, c := range scan.sources {
+		errs = append(errs, c.errors...)
+		if source := &s.Settings.Sources[i]; source.TFDir != "" {
+			sources = append(sources, fix.Source{
+				Name: c.Source, Options: s.configOptions(source), Input: inputs[c.Source], Partial: len(c.ExcludedKeys) > 0,
+			})
+		}
+	}
+	checked := slices.Clone(sources)
+	for i := range bystanders {
+		options := s.configOptions(&bystanders[i])
+		isChecked := slices.ContainsFunc(checked, func(source fix.Source) bool {
+			return source.Name == bystanders[i].Name || sameInputs(source.Options, options)
+		})
+		if bystanders[i].TFDir != "" && !isChecked {
+			sources = append(sources, fix.Source{Name: bystanders[i].Name, Options: options})
+		}
+	}
+	plan, err := fix.Make(ctx, sources, names)
+	return plan, errs, err
+}
+
+func sameInputs(a, b tfconfig.Options) bool {
+	samePath := func(a, b string) bool {
+		a, _ = filepath.Abs(a)
+		b, _ = filepath.Abs(b)
+		return a == b
+	}
+	sameVar := func(a, b tfconfig.VarArg) bool { return a.Assignment == b.Assignment && samePath(a.File, b.File) }
+	return a.Root == b.Root && samePath(a.Dir, b.Dir) && a.Workspace == b.Workspace && slices.EqualFunc(a.Vars, b.Vars, sameVar)
+}
+
+// Audit reviews the configuration of each source. It reads no state, and needs
+// no Azure client.
+func (s *Scanner) Audit(ctx context.Context) *report.Report {
+	r := &report.Report{OfCode: true, Hints: []string{"Neither state nor Azure was read: azdrift scan says what the next apply would do."}}
+	type place struct {
+		rule     string
+		position compare.Position
+		address  string
+	}
+	reported := map[place]bool{}
+	for i := range s.Settings.Sources {
+		source := &s.Settings.Sources[i]
+		account := report.Source{Name: source.Name, Health: report.Healthy}
+		if source.TFDir == "" {
+			account.Health, account.Notes = report.Excluded, []string{"not reviewed: it has no tf_dir"}
+			r.Sources = append(r.Sources, account)
+			continue
+		}
+		result, err := audit.Review(ctx, source.Name, s.configOptions(source))
+		if err != nil {
+			account.Health, r.Errors = report.Failed, append(r.Errors, Describe(source.Name, err))
+		}
+		for _, missing := range result.Missing {
+			account.Health = report.Partial
+			r.Errors = append(r.Errors, report.Error{Source: source.Name, Message: missing + ", so it was not reviewed", Hint: "terraform get installs modules"})
+		}
+		// Sources share directories and modules, and a line is mended once.
+		for _, f := range result.Findings {
+			if at := (place{f.Rule, f.Position, f.Address}); !reported[at] {
+				reported[at], r.Findings = true, append(r.Findings, f)
+			}
+		}
+		account.Checked, account.Notes = result.Reviewed, result.Undecided
+		r.Sources = append(r.Sources, account)
+	}
+	r.Finish()
+	return r
+}
