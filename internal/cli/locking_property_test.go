@@ -100,7 +100,7 @@ type lockModel struct {
 }
 
 func TestLocksUnderRandomHistories(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(16) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			m := &lockModel{Rand: rand.New(rand.NewPCG(seed, 5)), seesConfig: seed%3 > 0}
 			sources := unconfigured + "provider_version = \"4.74.0\"\n"

@@ -85,7 +85,7 @@ func (p *Plan) reportCap(overCap, room int) {
 		p.Remarks = append(p.Remarks, "Dry run: "+text+".")
 		return
 	}
-	p.fail(Problem{Message: text, Hint: advice})
+	p.fail(Problem{message: text, hint: advice})
 	if !p.memory.CapTold {
 		p.memory.CapTold = true
 		p.notices = append(p.notices, ledger.Notice{Kind: noticeCap, Severity: compare.Critical, Text: "Locking has stopped: " + text + " (" + advice + ")."})
@@ -176,7 +176,7 @@ func (p *Plan) settlePlacement(step *placement) {
 		}
 		return
 	case step.err != nil && step.renewal:
-		p.fail(Problem{Source: w.source.Name, Message: "the lock of " + w.resource.Address + " could not be renewed: " + p.cause(step.err).Error()})
+		p.fail(Problem{Source: w.source.Name, message: "the lock of " + w.resource.Address + " could not be renewed: " + p.cause(step.err).Error()})
 		return
 	case step.err != nil:
 		if step.name != "" && !errors.Is(step.err, azure.ErrForbidden) {
@@ -211,7 +211,7 @@ func (p *Plan) cause(err error) error {
 
 func (p *Plan) refuse(at *site, w *watcher, err error) {
 	w.news = "It could not be locked: " + err.Error() + "."
-	p.fail(Problem{Source: w.source.Name, Message: w.resource.Address + " could not be locked: " + err.Error()})
+	p.fail(Problem{Source: w.source.Name, message: w.resource.Address + " could not be locked: " + err.Error()})
 	if w.record.announced && !at.memory.RefusalTold {
 		p.announce(at, w, noticeRefused, compare.Critical, "An apply would destroy it, and azdrift could not lock it: "+err.Error()+".")
 	}

@@ -65,8 +65,14 @@ func MemoryOf(l *ledger.Ledger, findings []*compare.Finding) Memory {
 
 // Problem is a lock that could not be read, placed or released.
 type Problem struct {
-	Source, Message, Hint string
+	Source        string
+	message, hint string
 }
+
+func (p Problem) Error() string { return p.message }
+
+// Hint returns advice, or "".
+func (p Problem) Hint() string { return p.hint }
 
 // Plan is what one pass does about locks.
 type Plan struct {
@@ -110,6 +116,8 @@ func (s *Survey) Plan(ctx context.Context, sources []Source, findings []*compare
 	p.reportUnlisted()
 	for _, at := range p.sites {
 		p.track(at)
+	}
+	for _, at := range p.sites {
 		p.planReleases(at)
 	}
 	p.planPlacements()
@@ -139,7 +147,7 @@ func (p *Plan) reportUnlisted() {
 	}
 	for _, subscription := range slices.Sorted(maps.Keys(watched)) {
 		if l := p.survey.lists[subscription]; l != nil && l.err != nil {
-			p.fail(Problem{Message: unreadable + l.err.Error()})
+			p.fail(Problem{message: unreadable + l.err.Error()})
 		}
 	}
 }

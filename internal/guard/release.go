@@ -162,7 +162,7 @@ func (p *Plan) settleRelease(step *release) {
 	case errors.Is(step.err, errMoved) || errors.Is(step.err, errChanged):
 		p.remark(at, "not released: %s.", step.err)
 	case step.err != nil:
-		p.fail(Problem{Source: at.memory.Source, Message: "the lock of " + at.memory.Address + " could not be released: " + p.cause(step.err).Error()})
+		p.fail(Problem{Source: at.memory.Source, message: "the lock of " + at.memory.Address + " could not be released: " + p.cause(step.err).Error()})
 	default:
 		at.locks = slices.DeleteFunc(at.locks, func(lock Lock) bool { return lock.key() == step.lock.key() })
 		p.announceRelease(at, held)

@@ -34,7 +34,7 @@ func (p *Plan) probe(ctx context.Context) {
 	})
 	for _, at := range p.sites {
 		if at.list != p.survey.listOf(at.key) && len(at.watchers) > 0 {
-			p.fail(Problem{Message: unreadable + p.cause(at.list.err).Error()})
+			p.fail(Problem{message: unreadable + p.cause(at.list.err).Error()})
 		}
 	}
 }

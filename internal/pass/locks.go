@@ -8,7 +8,6 @@ import (
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/guard"
 	"github.com/azdrift/azdrift/internal/ledger"
-	"github.com/azdrift/azdrift/internal/report"
 	"github.com/azdrift/azdrift/internal/settings"
 )
 
@@ -109,7 +108,7 @@ func (p *running) lock(ctx context.Context, scan *Scan) {
 
 	p.remember(ctx, plan.Record)
 	for _, problem := range plan.Problems {
-		p.problems = append(p.problems, report.Error{Source: problem.Source, Message: problem.Message, Hint: problem.Hint})
+		p.fail(problem.Source, problem)
 	}
 	for _, remark := range plan.Remarks {
 		p.Logger.Info("locks", "remark", remark)
