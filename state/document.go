@@ -3,6 +3,7 @@ package state
 import (
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,6 +44,8 @@ type outline struct {
 	// A state of version 3 can name a backend as the pointer does, but only the
 	// state has resources in its modules.
 	backend, oldResources bool
+	// stateKeys tells a state of another version from other JSON with a version.
+	stateKeys bool
 }
 
 func (p *parser) document(d *jsontext.Decoder) error {
@@ -90,6 +93,7 @@ func (p *parser) topLevel(d *jsontext.Decoder, name string, o *outline) (err err
 }
 
 func (p *parser) rawTopLevel(d *jsontext.Decoder, name string, o *outline) (err error) {
+	o.stateKeys = o.stateKeys || slices.Contains([]string{"serial", "lineage", "modules", "resources"}, name)
 	switch kind := d.PeekKind(); {
 	case name == "version" && kind == '0':
 		o.version, err = wholeNumber(d)
@@ -130,6 +134,8 @@ func (o *outline) check() error {
 		return o.checkShown()
 	case o.backend && !o.resources && !o.oldResources:
 		return errPointer
+	case o.version != rawVersion && !o.stateKeys:
+		return errNotState
 	case o.version != rawVersion:
 		return unsupportedVersion(o.version)
 	case !o.resources:

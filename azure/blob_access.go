@@ -1,0 +1,209 @@
+package azure
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
+
+	"github.com/azdrift/azdrift/internal/locator"
+)
+
+const (
+	storageScope = "https://storage.azure.com/.default"
+	blobRetries  = 3
+
+	// The credentials, as messages name them.
+	byEntra     = "the Entra identity"
+	byURLSAS    = "the SAS in the URL"
+	keyVariable = "ARM_ACCESS_KEY"
+	sasVariable = "ARM_SAS_TOKEN"
+)
+
+// blobAccess is what a client needs to reach Blob Storage.
+type blobAccess struct {
+	env environment
+	web *http.Client
+	// cloud is the one that Entra tokens are for.
+	cloud string
+	// simulated means that tokens come from this machine, so that an emulator may see them.
+	simulated bool
+}
+
+func newBlobAccess(o Options, web *http.Client) blobAccess {
+	access := blobAccess{env: o.Getenv, web: web}
+	configuration, _ := namedCloud(o) // New has checked it.
+	for _, c := range clouds {
+		if c.configuration.ActiveDirectoryAuthorityHost == configuration.ActiveDirectoryAuthorityHost {
+			access.cloud = c.name
+		}
+	}
+	// The CLI and a managed identity give real tokens whatever the authority is.
+	method := access.env.choose(o.Credential, true)
+	if authority, err := url.Parse(o.Authority); err == nil && method != byCLI && method != byManagedIdentity {
+		access.simulated = locator.IsLoopback(authority.Hostname())
+	}
+	return access
+}
+
+// keyring has a client for each credential that may open a container.
+type keyring struct {
+	keys []blobKey
+	// working is the one to try first.
+	working atomic.Int32
+}
+
+type blobKey struct {
+	name   string
+	client *container.Client
+}
+
+// Container returns the container at a URL, without calling Azure.
+//
+// A SAS in the URL is the only credential used. Otherwise it is the client's
+// Entra identity, after ARM_ACCESS_KEY and ARM_SAS_TOKEN if they are set and
+// neither ARM_USE_AZUREAD nor an AZURE_STORAGE_ACCOUNT of another name is.
+//
+// An emulator on loopback is azblob+https://HOST/ACCOUNT/CONTAINER, or azblob+http.
+// It gets an Entra token only if the authority is on loopback too.
+func (c *Client) Container(containerURL string) (*Container, error) {
+	address, err := locator.ParseBlob(containerURL)
+	if err != nil {
+		return nil, err
+	}
+	if address.Path != "" {
+		return nil, errors.New("the URL goes on after the container")
+	}
+	endpoint, err := url.Parse(address.Endpoint)
+	if err != nil {
+		return nil, err
+	}
+	opened := &Container{name: address.Container, host: endpoint.Host, timeout: c.timeout}
+	opened.keys, err = c.blobKeys(address)
+	if err != nil {
+		return nil, err
+	}
+	return opened, nil
+}
+
+func (c *Client) blobKeys(address locator.Blob) ([]blobKey, error) {
+	if !address.SAS.IsZero() {
+		key, err := c.sasKey(address, byURLSAS, address.SAS.Reveal())
+		return []blobKey{key}, err
+	}
+	keys, err := c.environmentKeys(address)
+	if err != nil {
+		return nil, err
+	}
+	if obstacle := c.blobs.entraObstacle(address); obstacle != nil {
+		if len(keys) == 0 {
+			return nil, obstacle
+		}
+		return keys, nil
+	}
+	client, err := container.NewClientWithNoCredential(address.Endpoint, c.blobOptions(storageBearer{c.tokens}))
+	return append(keys, blobKey{byEntra, client}), err
+}
+
+func (c *Client) environmentKeys(address locator.Blob) ([]blobKey, error) {
+	env := c.blobs.env
+	if account := env.get("AZURE_STORAGE_ACCOUNT"); env.is("ARM_USE_AZUREAD", true) || account != "" && !strings.EqualFold(account, address.Account) {
+		return nil, nil
+	}
+	var keys []blobKey
+	if secret := env.get(keyVariable); secret != "" {
+		credential, err := container.NewSharedKeyCredential(address.Account, secret)
+		if err != nil {
+			return nil, errors.New(keyVariable + " is not base64, as an account key is")
+		}
+		client, err := container.NewClientWithSharedKeyCredential(address.Endpoint, credential, c.blobOptions())
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, blobKey{keyVariable, client})
+	}
+	if sas := env.get(sasVariable); sas != "" {
+		key, err := c.sasKey(address, sasVariable, strings.TrimPrefix(sas, "?"))
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, key)
+	}
+	return keys, nil
+}
+
+func (c *Client) sasKey(address locator.Blob, name, sas string) (blobKey, error) {
+	client, err := container.NewClientWithNoCredential(address.Endpoint+"?"+sas, c.blobOptions())
+	if err != nil || !locator.IsSAS(sas) {
+		return blobKey{}, errors.New(name + " is not a SAS, such as sv=...&sig=...")
+	}
+	return blobKey{name, client}, nil
+}
+
+// entraObstacle says why an address must not be sent a token, or returns nil.
+func (a blobAccess) entraObstacle(address locator.Blob) error {
+	switch {
+	case address.Cloud == "" && (!a.simulated || !strings.HasPrefix(address.Endpoint, "https:")):
+		return errors.New("an emulator is sent no Entra token: set " + keyVariable + ", or add a SAS to the URL")
+	case address.Cloud != "" && address.Cloud != a.cloud:
+		return fmt.Errorf("the account is in the %s cloud, and azdrift signs in to the %s one: set cloud under [azure]", address.Cloud, a.cloud)
+	}
+	return nil
+}
+
+func (c *Client) blobOptions(policies ...policy.Policy) *container.ClientOptions {
+	return &container.ClientOptions{ClientOptions: azcore.ClientOptions{
+		Transport:        blobTransport{c},
+		PerRetryPolicies: policies,
+		// Every write is conditional, and so safe to send again.
+		Retry: policy.RetryOptions{MaxRetries: blobRetries, RetryDelay: c.retryDelay / 2, MaxRetryDelay: 30 * time.Second},
+	}}
+}
+
+// blobTransport, unlike ARM's, takes a body of any size and counts no quota.
+type blobTransport struct{ client *Client }
+
+// Do implements the SDK's Transporter.
+func (t blobTransport) Do(request *http.Request) (*http.Response, error) {
+	start, status := time.Now(), 0
+	response, err := t.client.blobs.web.Do(request)
+	if err == nil {
+		status = response.StatusCode
+	}
+	t.client.logger.DebugContext(request.Context(), "blob request",
+		"method", request.Method, "host", request.URL.Host, "path", request.URL.Path, "status", status, "took", time.Since(start))
+	return response, err
+}
+
+// storageBearer stands in for the SDK's policy, which lets the server name the
+// audience that it wants a token for.
+type storageBearer struct{ tokens *tokenCache }
+
+// Do implements the SDK's Policy.
+func (b storageBearer) Do(request *policy.Request) (*http.Response, error) {
+	ctx := request.Raw().Context()
+	token, err := b.tokens.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{storageScope}})
+	if err != nil {
+		return nil, signInFailed{err}
+	}
+	request.Raw().Header.Set("Authorization", "Bearer "+token.Token)
+	response, err := request.Next()
+	if err == nil && response.StatusCode == http.StatusUnauthorized {
+		b.tokens.forget(ctx) // So that the next call signs in again.
+	}
+	return response, err
+}
+
+type signInFailed struct{ error }
+
+func (s signInFailed) Unwrap() error { return s.error }
+
+// NonRetriable tells the SDK not to try again: signing in has its own retries.
+func (signInFailed) NonRetriable() {}

@@ -1,0 +1,81 @@
+package azure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/http"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+)
+
+const (
+	readerRole = "Storage Blob Data Reader"
+	writerRole = "Storage Blob Data Contributor"
+)
+
+var errNotBlobStorage = &failure{text: "the answer is not Blob Storage's; a proxy may be in the way", garbled: true}
+
+// explain replaces an error of the SDK, which has the URL and its SAS in it.
+func (c *Container) explain(ctx context.Context, err error, credential, role string) *failure {
+	if ctx.Err() != nil {
+		return failureOf(interrupted(ctx))
+	}
+	if signIn, ok := errors.AsType[*failure](err); ok {
+		return &failure{text: signIn.text}
+	}
+	answer, answered := errors.AsType[*azcore.ResponseError](err)
+	if !answered {
+		if _, network := errors.AsType[net.Error](err); network || credential == "" || errors.Is(err, io.ErrUnexpectedEOF) {
+			return &failure{text: "no whole answer from " + c.host + ": " + networkCause(err), silent: true}
+		}
+		return &failure{text: errNotBlobStorage.text, garbled: true}
+	}
+	f := &failure{status: answer.StatusCode}
+	label := fmt.Sprint(f.status)
+	if errorCode.MatchString(answer.ErrorCode) {
+		f.code = answer.ErrorCode
+		label += " " + f.code
+	}
+	var reason string
+	reason, f.cause = blobRefusal(f, cmp.Or(credential, "the credential"), role)
+	f.text = fmt.Sprintf("%s (%s)", reason, label)
+	return f
+}
+
+func blobRefusal(f *failure, credential, role string) (reason string, cause error) {
+	switch f.code {
+	case "BlobNotFound":
+		return "there is no such blob", fs.ErrNotExist
+	case "ContainerNotFound":
+		return "the account has no such container", nil
+	case "BlobAlreadyExists", "ConditionNotMet":
+		return "the blob was changed meanwhile", fs.ErrExist
+	case "LeaseAlreadyPresent", "LeaseIsBreakingAndCannotBeAcquired":
+		return "another client holds the lease", fs.ErrExist
+	case "BlobArchived":
+		return "the blob is in the archive tier", nil
+	case "KeyBasedAuthenticationNotPermitted":
+		return "the account takes no key, and no SAS made from one; use Entra ID", ErrForbidden
+	case "AuthorizationFailure":
+		return "the account's network rules keep this machine out, or " + credential + " is not valid for it", ErrForbidden
+	case "AuthorizationPermissionMismatch":
+		if credential == byEntra {
+			return "the identity lacks the " + role + " role here; Owner and Contributor give no access to blobs", ErrForbidden
+		}
+		return credential + " lacks a permission: reading takes r, listing l, and writing w", ErrForbidden
+	}
+	switch {
+	case f.status == http.StatusForbidden:
+		return "the account does not accept " + credential + "; it is wrong, has expired or is for something else", ErrForbidden
+	case f.status == http.StatusUnauthorized:
+		return "the account does not accept " + credential + "; check the tenant and this machine's clock", nil
+	case f.status/100 == 3:
+		return "the answer is a redirect, which azdrift does not follow", nil
+	}
+	return "Blob Storage did not serve the request", nil
+}
