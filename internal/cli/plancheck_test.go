@@ -141,6 +141,14 @@ func TestPlanCheckJudges(t *testing.T) {
 			changes: []string{planDelete("module.a.azurerm_subnet.s", subnet("a", "v")), planCreate("module.b.azurerm_subnet.s", subnet("a", "v"))},
 			want:    "module.a.azurerm_subnet.s critical renamed", says: "from = module.a\n",
 		},
+		"a child follows its parent": {
+			changes: []string{
+				planDelete("azurerm_storage_account.a", `{"id":"/a","name":"a"}`), planCreate("azurerm_storage_account.b", `{"name":"a"}`),
+				planDelete("azurerm_storage_share.a", `{"id":"/a/s","resource_manager_id":"/a/s","storage_account_id":"/a","name":"s"}`),
+				planEntry("azurerm_storage_share.b", "create", "null", `{"name":"s"}`, `,"after_unknown":{"resource_manager_id":true,"storage_account_id":true}`),
+			},
+			want: "azurerm_storage_account.a critical renamed; azurerm_storage_share.a critical renamed",
+		},
 		"the same name elsewhere": {changes: []string{planDelete("azurerm_subnet.a", subnet("a", "v")), planCreate("azurerm_subnet.b", subnet("a", "w"))}},
 		"an import meant as a move": {
 			changes: []string{planDelete("azurerm_key_vault.a", subnet("a", "v")), planEntry("azurerm_key_vault.b", "no-op", subnet("a", "v"), subnet("a", "v"), "")},

@@ -109,7 +109,7 @@ func sarifResultOf(f *compare.Finding, root string) sarifResult {
 	}
 	if s := f.Silenced; s != nil {
 		kind := "external"
-		if f.Rule != "" && s.By != "ignore" {
+		if s.By == "comment" {
 			kind = "inSource"
 		}
 		result.Suppressions = append(result.Suppressions, sarifSuppression{kind, "accepted", plaintext.Line(s.Reason)})

@@ -25,7 +25,7 @@ func (p *parser) object(c *compare.PlanChange, values, sensitive, unknown jsonte
 	if o.Unknown, err = marked(unknown, values); err != nil || c.Action == compare.ActionKeep {
 		return o, err
 	}
-	if o.Scope, err = scope(values, o.Values["id"]); err != nil || c.Action == compare.ActionUpdate {
+	if o.Scope, err = scope(values, o.Values); err != nil || c.Action == compare.ActionUpdate {
 		return o, err
 	}
 	o.Digests = map[string]uint64{}
@@ -72,8 +72,9 @@ func marked(marks, values jsontext.Value) (names []string, err error) {
 }
 
 // scope names the attributes that name or point at something, and whose values
-// are whole parts of the id.
-func scope(values jsontext.Value, id string) (names []string, err error) {
+// are whole parts of the id. A second spelling of a named object's own id is none.
+func scope(values jsontext.Value, picked compare.Values) (names []string, err error) {
+	id := picked["id"]
 	if id == "" {
 		return nil, nil
 	}
@@ -88,7 +89,8 @@ func scope(values jsontext.Value, id string) (names []string, err error) {
 			return jsonpath.Skip(d)
 		}
 		value, err := jsonpath.Text(d)
-		if value != "" && strings.Contains(id, whole(value)) {
+		isOwnID := picked["name"] != "" && strings.HasSuffix(name, "_id") && (whole(value) == id || name == "versionless_id")
+		if value != "" && !isOwnID && strings.Contains(id, whole(value)) {
 			names = append(names, name)
 		}
 		return err
