@@ -111,6 +111,9 @@ type Finding struct {
 	Rule string `json:"rule,omitempty"`
 	// Position is the resource's block, or the line at fault, where that is known.
 	Position Position `json:"position,omitzero"`
+	// Commit is set by callers, if the configuration came from a git repository.
+	// Positions and commands are then relative to that repository.
+	Commit string `json:"commit,omitempty"`
 	// Summary says in a sentence or two what would happen.
 	Summary string   `json:"summary"`
 	Changes []Change `json:"changes"`

@@ -86,6 +86,8 @@ type Source struct {
 	Unchecked int    `json:"unchecked"`
 	StateOnly int    `json:"state_only"`
 	Excluded  int    `json:"excluded"`
+	// Commit is that of the configuration, if it came from a git repository.
+	Commit string `json:"commit,omitempty"`
 	// Unwatched is summed up in the summary.
 	Unwatched map[string]int `json:"-"`
 	// Notes give the reasons for exclusions, and other remarks.
