@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/azdrift/azdrift/internal/locator"
 )
 
 const (
@@ -68,9 +69,7 @@ func (l limited) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func isSafe(u *url.URL) bool {
-	address, err := netip.ParseAddr(u.Hostname())
-	loopback := u.Hostname() == "localhost" || err == nil && address.IsLoopback()
-	return u.Scheme == "https" && u.Hostname() != "" || u.Scheme == "http" && loopback
+	return u.Scheme == "https" && u.Hostname() != "" || u.Scheme == "http" && locator.IsLoopback(u.Hostname())
 }
 
 // SameHost compares hosts and ports.

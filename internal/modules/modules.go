@@ -43,14 +43,14 @@ type Module struct {
 // Fetcher serves one pass. It is safe for concurrent use.
 type Fetcher struct {
 	cache *checkout.Cache
-	token func(host string) secret.Value
+	token func(host string) (secret.Value, error)
 
 	mutex   sync.Mutex
 	answers map[string]func() (answer, error)
 }
 
 // New returns a Fetcher. token gives the user's token for a registry's host, if any.
-func New(cache *checkout.Cache, token func(host string) secret.Value) *Fetcher {
+func New(cache *checkout.Cache, token func(host string) (secret.Value, error)) *Fetcher {
 	return &Fetcher{cache: cache, token: token, answers: map[string]func() (answer, error){}}
 }
 

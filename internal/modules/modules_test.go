@@ -103,7 +103,7 @@ func (e *estate) fetch(t *testing.T, call Call) (string, error) {
 	host := e.registry.Listener.Addr().String()
 	call.Source = strings.Replace(call.Source, "REGISTRY", host+"/org/store/azurerm", 1)
 	call.GitHost, call.GitToken = host, secret.New("CANARY")
-	module, err := New(cache, func(string) secret.Value { return secret.New("CANARY") }).Fetch(t.Context(), call)
+	module, err := New(cache, func(string) (secret.Value, error) { return secret.New("CANARY"), nil }).Fetch(t.Context(), call)
 	if err != nil {
 		return "", err
 	}

@@ -183,7 +183,11 @@ func (f *Fetcher) get(ctx context.Context, m registryModule, link *url.URL) (*ht
 	if err != nil {
 		return nil, errNotRegistry
 	}
-	if token := f.token(m.host); !token.IsZero() && link.Scheme == "https" && checkout.SameHost(link, &url.URL{Host: m.host}) {
+	token, err := f.token(m.host)
+	if err != nil {
+		return nil, err
+	}
+	if !token.IsZero() && link.Scheme == "https" && checkout.SameHost(link, &url.URL{Host: m.host}) {
 		request.Header.Set("Authorization", "Bearer "+token.Reveal())
 	}
 	response, err := f.cache.Web().Do(request)
