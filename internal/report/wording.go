@@ -158,6 +158,9 @@ func details(f *compare.Finding) []string {
 		}
 		lines = append(lines, "Lost with it: "+strings.Join(names, ", "))
 	}
+	if f.Commit != "" {
+		lines = append(lines, fmt.Sprintf("The configuration is that of commit %.12s.", f.Commit))
+	}
 	if f.ChangedBy != nil {
 		lines = append(lines, "Changed "+f.ChangedBy.String()+".")
 	}
