@@ -48,6 +48,7 @@ func (s *subject) judgeConversion(target string, certain bool) {
 		}
 		return
 	}
+	s.expect(f, views) // Its end and a refresh may both fall before the next pass.
 	if f == nil {
 		f = s.newFinding(Info, None, ClassConverting, remedyAwaitConversion)
 	}

@@ -10,7 +10,10 @@ func (s *subject) drift() *Finding {
 	views := s.views(s.live.Properties)
 	s.recall(views)
 	for i := range views {
-		if w := &views[i]; w.basis == BasisState && !w.row.identity && !w.ignored {
+		// A name or parent that comes from another resource is as good as fixed; one
+		// that comes from a variable is not.
+		w := &views[i]
+		if w.basis == BasisState && !w.ignored && (!w.row.identity || strings.HasPrefix(w.setting.Reason, "var.")) {
 			s.restOnState(w.setting.Reason, w.position())
 		}
 	}

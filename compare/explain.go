@@ -154,9 +154,9 @@ func NewRefs(config *Config, subscriptions []string) map[string][]Ref {
 // It is empty if the state already holds that resource: a second entry would
 // destroy it when the first goes.
 func ImportCommand(source Source, address, id string) string {
-	if slices.ContainsFunc(source.State, func(instance Instance) bool { return Key(instance.ID) == Key(id) }) {
+	if slices.ContainsFunc(source.State, func(instance Instance) bool { return !instance.vanished && Key(instance.ID) == Key(id) }) {
 		return ""
 	}
-	b := batch{{remedy: remedy{dir: source.Config.Dir, varFiles: source.VarFiles}}}
+	b := batch{{remedy: remedy{invocation: invocationOf(&source, source.Config)}}}
 	return b.planning("import") + " " + shellescape.Quote(address) + " " + shellescape.Quote(id)
 }

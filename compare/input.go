@@ -34,9 +34,11 @@ type Source struct {
 	// ProviderVersion is the azurerm version that the user declared, if any. A
 	// lock file outranks it.
 	ProviderVersion string
-	// VarFiles go into the printed Terraform commands, so they are relative to
-	// the configuration's directory.
-	VarFiles []string
+	// Workspace, VarFiles and the VarNames given a value on the command line go
+	// into the printed Terraform commands. The files are relative to the
+	// configuration's directory.
+	Workspace          string
+	VarFiles, VarNames []string
 	// Live and Seen are indexed by [Key].
 	Live map[string]Live
 	Seen map[string]Seen
@@ -57,6 +59,9 @@ type Instance struct {
 	// Sensitive names the top-level attributes among Values that the state
 	// marks, wholly or in part, as sensitive.
 	Sensitive []string
+
+	// vanished marks an instance that [WithVanished] added.
+	vanished bool
 }
 
 // Ref names a resource to read from Azure.

@@ -29,9 +29,10 @@ type estate struct {
 	source   *Source
 	provider *provider
 	// config is nil if there is none, or if it belongs to another state.
-	config   *Config
-	mismatch string
-	subjects []*subject
+	config     *Config
+	mismatch   string
+	subjects   []*subject
+	invocation invocation
 
 	// Indexes that are built when first needed.
 	claims    map[string]string
@@ -73,9 +74,11 @@ func judgeAll(source *Source) *estate {
 	if e.mismatch = findMismatch(source); e.mismatch != "" {
 		e.config = nil
 	}
+	e.invocation = invocationOf(source, e.config)
 	for i := range source.State {
-		if t := source.State[i].watchedType(); t != nil {
-			e.subjects = append(e.subjects, e.newSubject(t, &source.State[i]))
+		instance := &source.State[i]
+		if t := instance.watchedType(); t != nil && (!instance.vanished || e.declarationOf(instance).Presence == Declared) {
+			e.subjects = append(e.subjects, e.newSubject(t, instance))
 		}
 	}
 	for _, s := range e.subjects {
@@ -122,6 +125,11 @@ func (e *estate) declarationOf(instance *Instance) Declaration {
 	if !found {
 		return absent
 	}
+	if declaration.Type != "" && declaration.Type != instance.Type && declaration.Presence == Declared {
+		// The two types spell their attributes differently.
+		declaration.Presence, declaration.Settings = Undetermined, nil
+		declaration.Reason = "a moved block turns it into " + declaration.Type
+	}
 	if declaration.Address == "" {
 		declaration.Address = instance.Address
 	}
@@ -150,6 +158,8 @@ func (s *subject) judge() {
 		// Nothing is left to destroy, and nothing will be created.
 	case s.live.Status == Gone:
 		s.finding = s.deleted()
+	case s.instance.vanished:
+		s.finding = s.restored()
 	case s.declaration.Presence == Forgotten:
 		s.finding = s.forgotten()
 	case s.instance.Deposed != "":
@@ -171,15 +181,12 @@ func (s *subject) newFinding(severity Severity, outcome Outcome, class Class, ki
 		Source: s.source.Name, Address: s.resource.Address, ID: s.instance.ID, Type: s.instance.Type,
 		Severity: severity, Outcome: outcome, Class: class, Basis: BasisConfig, Lock: LockUnknown,
 		Changes: []Change{}, Notes: []string{}, Children: []Child{},
-		remedy: remedy{kind: kind, typ: s.typ, untargetable: s.declaration.Address != s.instance.Address},
+		remedy: remedy{kind: kind, typ: s.typ, invocation: s.invocation, stateAddress: s.instance.Address},
 	}
 	if s.declaration.Presence == Undetermined {
 		f.Basis = BasisState
 	}
 	f.Position = s.declaration.Position
-	if s.config != nil {
-		f.remedy.dir, f.remedy.varFiles = s.config.Dir, s.source.VarFiles
-	}
 	return f
 }
 

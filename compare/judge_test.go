@@ -353,3 +353,31 @@ func TestNoFalseAllClear(t *testing.T) {
 		}
 	}
 }
+
+func TestAdviceCoversChildrenModulesAndWorkspace(t *testing.T) {
+	s := newScene("4.74.0")
+	s.Workspace, s.VarNames = "live", []string{"token"}
+	s.account("kept", "kept", "LRS", "LRS", "LRS")
+	s.account("a", "sta", "LRS", "LRS", "LRS")
+	const old = "module.old.azurerm_storage_account.a"
+	s.State[1].Address, s.Config.Declarations[old] = old, Declaration{Presence: Removed}
+	delete(s.Config.Declarations, "azurerm_storage_account.a")
+	s.State = append(s.State, Instance{Address: "module.old.azurerm_storage_container.c", Type: "azurerm_storage_container", ID: accountPrefix + "sta/x/y"})
+	s.expect(t, "sta warning delete removed", "TF_WORKSPACE=live terraform -chdir=infra state rm "+old+" module.old.azurerm_storage_container.c")
+
+	s.Config.New = []Declaration{{
+		Address: "module.new.azurerm_storage_account.a", Type: "azurerm_storage_account", Settings: map[string]Setting{"name": configured("sta")},
+	}}
+	s.expect(t, "sta critical delete renamed", "from = module.old\n  to   = module.new\n", "plan -var=token=VALUE")
+}
+
+func TestChildOfAnotherStatesAccountIsCountedAsUnwatched(t *testing.T) {
+	s := newScene("4.74.0")
+	s.account("a", "sta", "LRS", "LRS", "LRS")
+	for _, parent := range []string{"sta", "foreign"} {
+		s.State = append(s.State, Instance{Type: "azurerm_storage_share", ID: accountPrefix + parent + "/fileServices/default/shares/s"})
+	}
+	if got := Judge(s.Source).Unwatched; len(got) != 1 || got["azurerm_storage_share"] != 1 {
+		t.Errorf("%v", got)
+	}
+}

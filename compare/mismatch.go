@@ -19,7 +19,7 @@ func findMismatch(source *Source) string {
 		instance := &source.State[i]
 		declaration, found := source.Config.Declarations[instance.Address]
 		switch {
-		case !found || instance.Deposed != "":
+		case !found || instance.Deposed != "" || instance.vanished:
 		case instance.Type == resourceGroupType:
 			groups.add(instance, declaration, declared)
 		case instance.watchedType() != nil:
@@ -42,7 +42,7 @@ type tally struct{ matched, strayed int }
 func (t *tally) add(instance *Instance, d Declaration, declared map[string]bool) {
 	name, set := d.Settings[nameAttribute]
 	switch {
-	case declared[wantedName(instance.Type, instance.Values[nameAttribute])], d.Presence == Forgotten:
+	case declared[wantedName(instance.Type, instance.Values[azapiARMType], instance.Values[nameAttribute])], d.Presence == Forgotten:
 		t.matched++
 	case d.Presence == Removed, d.Presence == Declared && name.Known && !d.Lifecycle.ignores(nameAttribute):
 		t.strayed++
@@ -56,7 +56,7 @@ func declaredNames(config *Config) map[string]bool {
 	names := map[string]bool{}
 	add := func(d Declaration) {
 		if name := d.Settings[nameAttribute]; name.Known && d.Presence != Removed {
-			names[wantedName(d.Type, name.Value)] = true
+			names[d.wantedName()] = true
 		}
 	}
 	for _, d := range config.Declarations {

@@ -48,8 +48,12 @@ func (c *PlanChange) holdsData() bool {
 		armType := c.stored().Values[azapiARMType]
 		return armHoldsData(armType) || azapiChildHoldsData(armType)
 	}
-	_, isChild := registry.children[c.Type]
-	return isChild && !slices.ContainsFunc(strings.Split(c.Type, "_"), func(word string) bool { return oneOf(word, settingWords...) })
+	return isDataChild(c.Type)
+}
+
+func isDataChild(terraformType string) bool {
+	_, isChild := registry.children[terraformType]
+	return isChild && !slices.ContainsFunc(strings.Split(terraformType, "_"), func(word string) bool { return oneOf(word, settingWords...) })
 }
 
 // azapiChildHoldsData recognises resource groups, and the containers, databases

@@ -20,9 +20,11 @@ const (
 	remedyInspect
 	remedyRecover
 	remedyFollowMove
+	remedyAdopt
 	remedyRemoved
 	remedyDeposed
 	remedyForgetTwin
+	remedyDeposedTwin
 	remedyMovedBlock
 	remedyIndexShift
 	remedyKeepName
@@ -42,13 +44,14 @@ var playbooks = map[remedyKind]func(batch) []Step{
 	remedyRecover:         recoverSteps,
 	remedyFollowMove:      followMoveSteps,
 	remedyAwaitConversion: awaitConversionSteps,
+	remedyAdopt:           func(b batch) []Step { return []Step{b.adopt(), b.verify()} },
 	remedyInspect: func(b batch) []Step {
 		return []Step{{"Read the plan before any apply, and look for \"must be replaced\":", b.planning("plan")}}
 	},
 	remedyRemoved: func(b batch) []Step {
 		return []Step{
 			{Text: "If the removal is meant, copy out any data that is still needed, then apply."},
-			{"If not, put the declaration back. To keep the data and only stop managing it:", b.onEach("state rm")},
+			{"If not, put the declaration back. To keep the data and only stop managing it:", b.forgetEach()},
 		}
 	},
 	remedyDeposed: func(batch) []Step {
@@ -57,11 +60,13 @@ var playbooks = map[remedyKind]func(batch) []Step{
 	remedyForgetTwin: func(b batch) []Step {
 		return []Step{b.hold(), {"Drop the extra entry from state, which leaves Azure as it is:", b.onEach("state rm")}, b.verify()}
 	},
-	remedyMovedBlock: func(b batch) []Step {
-		blocks := b.each(func(f *Finding) string {
-			return "moved {\n  from = " + f.Address + "\n  to   = " + f.remedy.other + "\n}"
-		})
-		return []Step{b.hold(), {"Add to the root module:", blocks}, b.verify()}
+	remedyMovedBlock: movedBlockSteps,
+	remedyDeposedTwin: func(b batch) []Step {
+		return []Step{
+			b.hold(),
+			{Text: "Terraform cannot drop a deposed entry alone. Remove the whole address from state, which leaves Azure as it is, and adopt the resource again."},
+			b.verify(),
+		}
 	},
 	remedyIndexShift: func(b batch) []Step {
 		return []Step{
@@ -106,7 +111,7 @@ func givenSteps(b batch) []Step {
 func reconcileSteps(b batch) []Step {
 	steps := []Step{b.hold()}
 	if !b.any(func(f *Finding) bool { return f.Outcome != Update || f.Severity == Critical }) {
-		steps[0].Text = "If Terraform's value is the right one, apply as usual. To keep what is in Azure, go on."
+		steps[0].Text = "If Terraform's value is the right one, apply, minding any note above. To keep what is in Azure, go on."
 	}
 	if len(b.edits(func(e edit) bool { return e.lagging })) > 0 {
 		steps = append(steps, b.refresh())
@@ -117,7 +122,7 @@ func reconcileSteps(b batch) []Step {
 		steps = append(steps, Step{Text: "If the configured value is the goal, make that change in Azure first, and edit once Azure shows it."})
 	}
 	if unconfirmed := batch(filter(b, func(f *Finding) bool { return f.Unconfirmed })); len(unconfirmed) > 0 {
-		steps = append(steps, Step{"Once the plan is clean, close the finding:", unconfirmed.each(func(f *Finding) string {
+		steps = append(steps, Step{"Once the plan is clean, close the finding, with the daemon's settings file (-c):", unconfirmed.each(func(f *Finding) string {
 			return "azdrift resolve --source " + shellescape.Quote(f.Source) + " " + shellescape.Quote(f.Address)
 		})})
 	}
@@ -153,12 +158,43 @@ func followMoveSteps(b batch) []Step {
 	return []Step{
 		b.hold(),
 		{Text: "Either move " + b.it() + " back in Azure, which mends everything, or set resource_group_name to the new group and go on."},
-		{"Drop the old id from state:", b.onEach("state rm")},
-		{"Adopt the new id:", b.each(func(f *Finding) string {
-			return b.planning("import") + " " + shellescape.Quote(f.Address) + " " + shellescape.Quote(f.remedy.other)
-		})},
-		b.verify(),
+		{"Drop the old id from state, if it is still there:", b.onEach("state rm")},
+		b.adopt(), b.verify(),
 	}
+}
+
+func (b batch) adopt() Step {
+	return Step{"Adopt what is in Azure:", b.each(func(f *Finding) string {
+		return b.planning("import") + " " + shellescape.Quote(f.Address) + " " + shellescape.Quote(f.remedy.other)
+	})}
+}
+
+// forgetEach keeps the children out of harm's way too: left in state with no
+// declaration, they would be destroyed.
+func (b batch) forgetEach() string {
+	return b.each(func(f *Finding) string {
+		addresses := []string{f.stateAddress()}
+		for _, child := range f.Children {
+			addresses = append(addresses, child.Address)
+		}
+		return b.terraform("state rm", shellescape.QuoteCommand(addresses))
+	})
+}
+
+func movedBlockSteps(b batch) []Step {
+	var blocks []string
+	for _, f := range b {
+		from, to := f.stateAddress(), f.remedy.other
+		if f.remedy.wholeModule {
+			from, to = moduleOf(from, f.Type), moduleOf(to, f.Type)
+		}
+		blocks = append(blocks, movedBlock(from, to))
+	}
+	steps := []Step{b.hold(), {"Add to the root module:", strings.Join(sortedSet(blocks), "\n")}}
+	if b.any(func(f *Finding) bool { return len(f.Children) > 0 && !f.remedy.wholeModule }) {
+		steps = append(steps, Step{Text: "Do the same for each object that goes with it, if its address has changed too."})
+	}
+	return append(steps, Step{"Check that the plan destroys nothing:", b.planning("plan")})
 }
 
 // setValues spells out the edits, with their places, if they fit in one step.

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 )
@@ -11,6 +12,9 @@ import (
 func (s *subject) deleted() *Finding {
 	f := s.newFinding(Critical, Create, ClassDeleted, remedyRecover)
 	f.Summary = strings.TrimSpace(s.typ.recovery + " This " + s.typ.noun + " is gone from Azure, and the next apply creates an empty one.")
+	if s.instance.vanished {
+		f.note("State has dropped it, but the configuration still declares it.")
+	}
 	if s.live.MovedTo != "" {
 		f.Class, f.remedy.kind, f.remedy.other = ClassMoved, remedyFollowMove, s.live.MovedTo
 		f.Summary = "This " + s.typ.noun + " was probably moved to the resource group " + idSegment(s.live.MovedTo, "resourceGroups") +
@@ -59,6 +63,9 @@ func (s *subject) guardSharedID(f *Finding) bool {
 		return false
 	}
 	f.Severity, f.remedy.kind = Critical, remedyForgetTwin
+	if s.instance.Deposed != "" {
+		f.remedy.kind = remedyDeposedTwin
+	}
 	f.note("%s manages the same %s, and loses it too.", keeper, s.typ.noun)
 	return true
 }
@@ -88,8 +95,29 @@ func (s *subject) explainClaim(f *Finding, claimant string) {
 	f.Class = ClassRenamed
 	f.note("The same name is declared at %s, and no moved block links the two.", claimant)
 	if f.Outcome == Delete {
-		f.remedy.kind, f.remedy.other = remedyMovedBlock, claimant
+		f.remedy.kind, f.remedy.other, f.remedy.wholeModule = remedyMovedBlock, claimant, s.moduleRenamed(claimant)
 	}
+}
+
+// moduleOf returns the module that an address of some type is in, or "".
+func moduleOf(address, terraformType string) string {
+	return address[:max(strings.LastIndex(address, "."+terraformType+"."), 0)]
+}
+
+// moduleRenamed reports that only the module differs between this instance's
+// address and another, and that nothing is declared in the old one any more.
+func (s *subject) moduleRenamed(other string) bool {
+	from, to := moduleOf(s.instance.Address, s.instance.Type), moduleOf(other, s.instance.Type)
+	if from == "" || to == "" || s.instance.Address[len(from):] != other[len(to):] {
+		return false
+	}
+	for address, d := range s.config.Declarations {
+		stays := d.Presence != Removed && strings.HasPrefix(address, from+".")
+		if stays || strings.HasPrefix(address, to+".") {
+			return false
+		}
+	}
+	return true
 }
 
 // shifted reports whether two addresses are count instances of one block.
@@ -104,16 +132,26 @@ func withoutIndexes(address string) string { return countIndex.ReplaceAllString(
 // claimant returns the address that the configuration now gives this
 // resource's name to, if another one.
 func (s *subject) claimant() string {
-	claimant := s.claimIndex()[wantedName(s.instance.Type, s.instance.Values[nameAttribute])]
+	claimant := s.claimIndex()[wantedName(s.instance.Type, s.instance.Values[azapiARMType], s.instance.Values[nameAttribute])]
 	if claimant == s.declaration.Address {
 		return ""
 	}
 	return claimant
 }
 
-func wantedName(terraformType, name string) string {
-	return "wanted " + terraformType + " " + Key(name)
+// wantedName goes by the ARM type, which azurerm and azapi_resource share.
+func wantedName(terraformType, azapiARM, name string) string {
+	kind, _, _ := strings.Cut(azapiARM, "@")
+	if t := registry.types[terraformType]; t != nil {
+		kind = t.arm
+	}
+	return "wanted " + Key(cmp.Or(kind, terraformType)) + " " + Key(name)
 }
+
+func (d *Declaration) wantedName() string {
+	return wantedName(d.Type, d.Settings[azapiARMType].Value, d.Settings[nameAttribute].Value)
+}
+
 func heldName(terraformType, name string) string { return "held " + terraformType + " " + Key(name) }
 
 // claimIndex maps to an address: the id of each object that stays managed, the
@@ -125,7 +163,7 @@ func (e *estate) claimIndex() map[string]string {
 	e.claims = map[string]string{}
 	want := func(d Declaration, held string) {
 		if name := d.Settings[nameAttribute]; name.Known && !same(name.Value, held) {
-			e.claims[wantedName(d.Type, name.Value)] = d.Address
+			e.claims[d.wantedName()] = d.Address
 		}
 	}
 	for _, s := range e.subjects {

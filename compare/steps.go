@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -68,17 +69,40 @@ func GroupFindings(findings []Finding) []Group {
 type remedy struct {
 	kind remedyKind
 	typ  *Type
-	dir  string
-	// varFiles are relative to dir.
-	varFiles []string
-	// untargetable means that a move is pending, which Terraform won't target.
-	untargetable bool
-	edits        []edit
+	invocation
+	// stateAddress is the address before moved blocks, which is the one that
+	// Terraform's commands on state take.
+	stateAddress string
+	// wholeModule means that the move to other is that of the whole module.
+	wholeModule bool
+	edits       []edit
 	// other is the address or id that the remedy's kind speaks of.
 	other string
 	// advice writes the steps of a [remedyAdvice].
 	advice *advice
 }
+
+// invocation is how Terraform is run for one source.
+type invocation struct {
+	dir, workspace string
+	// varFiles are relative to dir.
+	varFiles, varNames []string
+	// untargetable means that a move is pending, beside which Terraform refuses -target.
+	untargetable bool
+}
+
+func invocationOf(source *Source, config *Config) invocation {
+	if config == nil {
+		return invocation{}
+	}
+	run := invocation{dir: config.Dir, workspace: source.Workspace, varFiles: source.VarFiles, varNames: source.VarNames}
+	for address, d := range config.Declarations {
+		run.untargetable = run.untargetable || d.Address != "" && d.Address != address
+	}
+	return run
+}
+
+func (f *Finding) stateAddress() string { return cmp.Or(f.remedy.stateAddress, f.Address) }
 
 // edit is a change that the configuration has to follow.
 type edit struct {
@@ -115,6 +139,9 @@ func (b batch) edits(keep func(edit) bool) []edit {
 // terraform returns a command that runs in the configuration's directory.
 func (b batch) terraform(words ...string) string {
 	command := []string{"terraform"}
+	if workspace := b[0].remedy.workspace; workspace != "" {
+		command = []string{"TF_WORKSPACE=" + shellescape.Quote(workspace), "terraform"}
+	}
 	if dir := b[0].remedy.dir; dir != "" && dir != "." {
 		command = append(command, "-chdir="+shellescape.Quote(dir))
 	}
@@ -125,6 +152,9 @@ func (b batch) terraform(words ...string) string {
 func (b batch) planning(words ...string) string {
 	for _, file := range b[0].remedy.varFiles {
 		words = append(words, "-var-file="+shellescape.Quote(file))
+	}
+	for _, name := range b[0].remedy.varNames {
+		words = append(words, "-var="+shellescape.Quote(name+"=VALUE")) // The value may be a secret.
 	}
 	return b.terraform(words...)
 }
@@ -140,17 +170,19 @@ func (b batch) each(code func(*Finding) string) string {
 
 // onEach returns a Terraform command for each finding's address.
 func (b batch) onEach(subcommand string) string {
-	return b.each(func(f *Finding) string { return b.terraform(subcommand, shellescape.Quote(f.Address)) })
+	return b.each(func(f *Finding) string { return b.terraform(subcommand, shellescape.Quote(f.stateAddress())) })
 }
 
 func (b batch) refresh() Step {
+	const record = "Record in state what is live (this changes nothing in Azure"
 	words := []string{"apply", "-refresh-only"}
-	if len(b) <= maxTargets && !b.any(func(f *Finding) bool { return f.remedy.untargetable }) {
-		for _, f := range b {
-			words = append(words, "-target="+shellescape.Quote(f.Address))
-		}
+	if len(b) > maxTargets || b[0].remedy.untargetable {
+		return Step{record + "; restore anything deleted first, or state drops it):", b.planning(words...)}
 	}
-	return Step{"Record in state what is live (this changes nothing in Azure):", b.planning(words...)}
+	for _, f := range b {
+		words = append(words, "-target="+shellescape.Quote(f.Address))
+	}
+	return Step{record + "):", b.planning(words...)}
 }
 
 func (b batch) verify() Step {

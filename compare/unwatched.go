@@ -76,10 +76,31 @@ func countUnwatched(source *Source) map[string]int {
 			counts[terraformType] = n
 		}
 	}
+	var parents map[string]bool
 	for i := range source.State {
-		if instance := &source.State[i]; instance.Type == azapiType && instance.watchedType() == nil && armHoldsData(instance.armType()) {
+		switch instance := &source.State[i]; {
+		case instance.watchedType() != nil:
+		case instance.Type == azapiType && armHoldsData(instance.armType()):
 			counts[azapiType+" "+instance.armType()]++
+		case unwatched[instance.Type] == "" && isDataChild(instance.Type):
+			if parents == nil {
+				parents = parentKeys(source.State)
+			}
+			// With its parent in the same state, it is named in the parent's findings.
+			if !parents[registry.children[instance.Type].parentKey(instance)] {
+				counts[instance.Type]++
+			}
 		}
 	}
 	return counts
+}
+
+func parentKeys(state []Instance) map[string]bool {
+	keys := map[string]bool{}
+	for i := range state {
+		if t := state[i].watchedType(); t != nil {
+			keys[Key(state[i].ID)], keys[heldName(t.terraform, state[i].Values[nameAttribute])] = true, true
+		}
+	}
+	return keys
 }

@@ -380,3 +380,96 @@ func TestNotifyTest(t *testing.T) {
 	w.expect(1, "notify", "test", "webhook")
 	w.expect(1, "notify", "test", "teams")
 }
+
+func TestDeletedResourceStaysOpenWhileItIsDeclared(t *testing.T) {
+	w := watch(t, withConfig)
+	w.Must(w.Azure.Delete(clitest.ID("stdata")))
+	w.pass("new stdata")
+	w.code("LRS", "") // A refresh drops it from state.
+	w.pass()
+	w.expect(2, "scan")
+	w.SetLive("stdata", "LRS")
+	w.Report("run", "--once")
+	if f := w.Report("scan").About(clitest.ID("stdata")); !strings.Contains(f.Steps[0], "import "+dataAt) {
+		t.Errorf("once restored: %+v", f)
+	}
+	w.hook.Take()
+	w.code("LRS", "LRS")
+	w.pass("resolved stdata")
+}
+
+func TestLosingAVariableResolvesNothing(t *testing.T) {
+	w := watch(t, withConfig)
+	w.Write("prod/variables.tf", `variable "sku" {}`)
+	w.Write("prod/terraform.tfvars", `sku = "GRS"`)
+	w.code("var.sku", "LRS")
+	w.pass("new stdata")
+	w.Must(os.Remove(w.Path("prod/terraform.tfvars")))
+	w.pass()
+	w.pass()
+	w.Write("prod/terraform.tfvars", `sku = "LRS"`)
+	w.pass("resolved stdata")
+}
+
+func TestSyntaxErrorPagesNobody(t *testing.T) {
+	w := watch(t, stateAlone+"tf_dir = \"prod\"\n")
+	w.code("ZRS", "LRS")
+	w.SetLive("stdata", "ZRS")
+	w.pass()
+	w.Write("prod/broken.tf", "{")
+	w.pass("source-failing")
+	w.SetLive("stdata", "GZRS") // But a change in Azure is still news.
+	w.pass("new stdata")
+}
+
+func TestGreaterFailureIsToldToo(t *testing.T) {
+	w := watch(t, stateAlone+"tf_dir = \"prod\"\n")
+	w.Write("prod/broken.tf", "{")
+	w.pass("source-failing")
+	w.Write("prod/terraform.tfstate", "{")
+	w.pass("source-failing")
+	w.code("LRS", "LRS")
+	w.pass()
+}
+
+func TestNewNotifierDoesNotInheritDeliveries(t *testing.T) {
+	w := watch(t, withConfig)
+	w.SetLive("stdata", "ZRS")
+	w.pass("new stdata")
+	above := w.Webhook()
+	w.Configure(withConfig + above.Table("") + w.hook.Table(""))
+	if w.pass(); !slices.Equal(above.Heard(), []string{"new stdata"}) {
+		t.Error("the new notifier never heard of the open finding")
+	}
+}
+
+func TestImportBringsAPendingReplaceBack(t *testing.T) {
+	w := watch(t, stateAlone)
+	w.SetLive("stdata", "ZRS")
+	w.pass("new stdata")
+	w.code("LRS", "")
+	w.pass("resolved stdata")
+	w.code("LRS", "ZRS")
+	w.pass("new stdata")
+}
+
+func TestRunningConversionIsRemembered(t *testing.T) {
+	w := watch(t, stateAlone+"provider_version = \"5.4.0\"\n")
+	w.Must(w.Azure.StartConversion(clitest.ID("stdata"), "Standard_ZRS"))
+	w.pass("new stdata")
+	w.Must(w.Azure.CompleteConversion(clitest.ID("stdata")))
+	w.code("LRS", "ZRS")
+	w.pass("worse stdata")
+}
+
+func TestNarrowedPassLeavesOtherSourcesAlone(t *testing.T) {
+	w := watch(t, withConfig)
+	w.Terraform("dev")
+	w.Configure(withConfig + "[[source]]\ntf_dir = \"dev\"\n" + w.hook.Table(""))
+	w.SetLive("stdata", "ZRS")
+	w.pass("new stdata")
+	if r := w.Report("run", "--once", "--source", "dev"); len(r.Findings) != 0 {
+		t.Errorf("%+v", r.Findings)
+	}
+	w.expect(0, "ack", dataAt, "--for", "1h", "--reason", "r")
+}

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,9 +57,24 @@ func (a *app) notifiers(s *settings.Settings) ([]pass.Notifier, error) {
 			a.logger().Warn(warning, "notifier", n.Name)
 		}
 		route := ledger.Route{Name: n.Name, MinSeverity: n.MinSeverity, Sources: n.Sources, RemindAfter: time.Duration(*n.RemindAfter)}
+		if n.Unnamed {
+			route.Key = a.ledgerKey(s, n, notifiers)
+		}
 		notifiers = append(notifiers, pass.Notifier{Route: route, Notifier: destination})
 	}
 	return notifiers, nil
+}
+
+// ledgerKey identifies an unnamed notifier by where it sends, so that adding one
+// above it in the file doesn't hand over what it has been told.
+func (a *app) ledgerKey(s *settings.Settings, n settings.Notify, earlier []pass.Notifier) string {
+	url, _ := s.URL(n.Endpoint, a.getenv) // It has just been read for the destination.
+	digest := sha256.Sum256([]byte(url.Reveal()))
+	key := fmt.Sprintf("%s-%x", n.Type, digest[:4])
+	for slices.ContainsFunc(earlier, func(other pass.Notifier) bool { return other.Key == key }) {
+		key += "+"
+	}
+	return key
 }
 
 func (a *app) destination(s *settings.Settings, n settings.Notify) (*notify.Notifier, error) {

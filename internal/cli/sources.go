@@ -26,7 +26,7 @@ type sourceFlags struct {
 
 func (f *sourceFlags) define(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.states, "state", nil, "state `SRC` to read, raw or as terraform show -json; - is stdin (repeatable)")
+	flags.StringArrayVar(&f.states, "state", nil, "state `SRC` to read: a file, a glob, a URL, or - for stdin (repeatable)")
 	flags.StringVar(&f.tfDir, "tf-dir", "", "`DIR` with the state's configuration")
 	// One list for both, since Terraform applies them in the order given.
 	flags.Func("var-file", "`FILE` of variables, as for Terraform (repeatable)", func(file string) error {
@@ -39,7 +39,7 @@ func (f *sourceFlags) define(cmd *cobra.Command) {
 	})
 	flags.StringVar(&f.workspace, "workspace", "", "Terraform workspace `NAME` (default: the selected one)")
 	flags.StringVar(&f.providerVersion, "provider-version", "", "azurerm `VERSION`, if there is no lock file")
-	flags.StringVar(&f.only, "source", "", "look only at the file's source of this `NAME`")
+	flags.StringVar(&f.only, "source", "", "look only at the source, or the state in one, of this `NAME`")
 	_ = cmd.MarkFlagDirname("tf-dir") // This fails only for a flag that doesn't exist.
 }
 
@@ -90,7 +90,7 @@ func (f *sourceFlags) ownSources(dir string) []settings.Source {
 	}
 	var sources []settings.Source
 	for _, state := range f.states {
-		name := filepath.ToSlash(state)
+		name := settings.NameOfState(state)
 		if state == "-" {
 			name = "stdin"
 		}
@@ -105,13 +105,23 @@ func (f *sourceFlags) narrow(s *settings.Settings) error {
 	if f.only == "" {
 		return nil
 	}
+	s.Only = f.only
 	var names []string
+	var parents []settings.Source
 	for _, source := range s.Sources {
 		if source.Name == f.only {
 			s.Sources = []settings.Source{source}
 			return nil
 		}
+		if strings.HasPrefix(f.only, source.Name+"/") {
+			source.Only = f.only
+			parents = append(parents, source)
+		}
 		names = append(names, source.Name)
+	}
+	if len(parents) > 0 {
+		s.Sources = []settings.Source{slices.MaxFunc(parents, func(a, b settings.Source) int { return len(a.Name) - len(b.Name) })}
+		return nil
 	}
 	return hinted{fmt.Errorf("no source is named %q", f.only), "the sources are " + strings.Join(names, ", ")}
 }

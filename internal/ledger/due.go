@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -14,13 +15,18 @@ const noticeMemory = 30 * 24 * time.Hour
 
 // Route is what one notifier wants to hear.
 type Route struct {
-	Name        string
+	Name string
+	// Key stands for Name in the ledger, if it is set.
+	Key         string
 	MinSeverity compare.Severity
 	// Sources are patterns; none means every source.
 	Sources []string
 	// RemindAfter is zero for no reminders.
 	RemindAfter time.Duration
 }
+
+// ID is what the ledger knows the notifier by.
+func (r Route) ID() string { return cmp.Or(r.Key, r.Name) }
 
 func (r Route) covers(source string) bool {
 	return source == "" || len(r.Sources) == 0 ||
@@ -30,7 +36,7 @@ func (r Route) covers(source string) bool {
 func (r Route) wants(severity compare.Severity) bool { return severity.Rank() >= r.MinSeverity.Rank() }
 
 func (r Route) awaits(n *Notice) bool {
-	return r.covers(n.Source) && r.wants(n.Severity) && !slices.Contains(n.ToldTo, r.Name)
+	return r.covers(n.Source) && r.wants(n.Severity) && !slices.Contains(n.ToldTo, r.ID())
 }
 
 // Reason is why a finding is due.
@@ -78,13 +84,13 @@ func (l *Ledger) Due(route Route, now time.Time) Due {
 			continue
 		}
 		// Whatever its min_severity, a notifier's silence has to mean "checked".
-		switch told := slices.Contains(source.ToldFailing, route.Name); {
-		case source.Failure != "" && !told:
+		switch told := source.ToldFailing[route.ID()]; {
+		case source.Blindness&^told != 0:
 			due.Notices = append(due.Notices, Notice{
 				Kind: kindFailing, Severity: compare.Warning, Source: name,
 				Text: "It cannot be checked in full, so silence about it is no all-clear: " + source.Failure,
 			})
-		case source.Failure == "" && told:
+		case source.Blindness == 0 && told != 0:
 			due.Notices = append(due.Notices, Notice{Kind: kindRecovered, Severity: compare.Info, Source: name, Text: "It can be checked again."})
 		}
 		for _, record := range source.Resources {
@@ -105,7 +111,7 @@ func (l *Ledger) Due(route Route, now time.Time) Due {
 }
 
 func (r *Record) due(route Route, now time.Time) (News, bool) {
-	told, wasTold := r.Told[route.Name]
+	told, wasTold := r.Told[route.ID()]
 	if r.Open == nil {
 		if r.Closed == nil || !wasTold {
 			return News{}, false
@@ -159,9 +165,12 @@ func (l *Ledger) Delivered(notifier string, due Due, now time.Time) {
 			numbers[notice.Number] = true
 		case source == nil:
 		case notice.Kind == kindFailing:
-			source.ToldFailing = append(source.ToldFailing, notifier)
+			if source.ToldFailing == nil {
+				source.ToldFailing = map[string]Blindness{}
+			}
+			source.ToldFailing[notifier] |= source.Blindness
 		default:
-			source.ToldFailing = slices.DeleteFunc(source.ToldFailing, func(name string) bool { return name == notifier })
+			delete(source.ToldFailing, notifier)
 		}
 	}
 	for _, notice := range l.Notices {
@@ -190,7 +199,10 @@ func (l *Ledger) Tidy(routes []Route, now time.Time) {
 			continue
 		}
 		for key, record := range source.Resources {
-			if record.tidy(name, routes); record.Unmanaged && record.Closed == nil {
+			record.tidy(name, routes)
+			// A pending replace comes back with the resource, as after state rm and import.
+			pending := record.Expected != nil && now.Sub(record.UnmanagedAt) < absenceMemory
+			if !record.UnmanagedAt.IsZero() && record.Closed == nil && !pending {
 				delete(source.Resources, key)
 			}
 		}
@@ -200,7 +212,7 @@ func (l *Ledger) Tidy(routes []Route, now time.Time) {
 func (r *Record) tidy(source string, routes []Route) {
 	for notifier, told := range r.Told {
 		switch {
-		case !slices.ContainsFunc(routes, func(route Route) bool { return route.Name == notifier && route.covers(source) }):
+		case !slices.ContainsFunc(routes, func(route Route) bool { return route.ID() == notifier && route.covers(source) }):
 			delete(r.Told, notifier)
 		case r.Open != nil && r.Open.Finding.Severity.Rank() < told.Was.Severity.Rank():
 			// It has eased without a message, so a relapse is news again.

@@ -31,12 +31,24 @@ type Source struct {
 	Resources map[string]*Record `json:"resources"`
 	// Failure says why the last pass could not check all of it.
 	Failure string `json:"failure,omitempty"`
-	// ToldFailing names the notifiers that believe it is failing.
-	ToldFailing []string `json:"told_failing,omitempty"`
+	// Blindness is how it fails, and ToldFailing what each notifier has heard of that.
+	Blindness   Blindness            `json:"blindness,omitzero"`
+	ToldFailing map[string]Blindness `json:"told_failing,omitempty"`
 	// AbsentSince is when a pass first did not cover it.
 	AbsentSince time.Time `json:"absent_since,omitzero"`
 	AbsenceTold bool      `json:"absence_told,omitzero"`
 }
+
+// Blindness is a set of ways in which a source is not checked. A lasting small
+// failure must not hide a greater one that follows.
+type Blindness uint
+
+const (
+	blindSomehow Blindness = 1 << iota
+	blindToConfiguration
+	blindToSomeResources
+	blindToAll
+)
 
 // Record is what is remembered of one resource.
 type Record struct {
@@ -55,8 +67,8 @@ type Record struct {
 	Told map[string]Told `json:"told,omitempty"`
 	// ResolvedAt is when someone last closed a finding by hand.
 	ResolvedAt time.Time `json:"resolved_at,omitzero"`
-	// Unmanaged means that the state no longer holds the resource.
-	Unmanaged bool `json:"unmanaged,omitzero"`
+	// UnmanagedAt is when the state was first seen not to hold the resource.
+	UnmanagedAt time.Time `json:"unmanaged_at,omitzero"`
 }
 
 // Open is a finding that has not been seen to end.
@@ -64,6 +76,8 @@ type Open struct {
 	Finding   compare.Finding `json:"finding"`
 	FirstSeen time.Time       `json:"first_seen"`
 	LastSeen  time.Time       `json:"last_seen"`
+	// Gap is why the resource rested on state when the finding was last seen, if it did.
+	Gap string `json:"gap,omitempty"`
 	// Carried means that the last pass could neither confirm nor close it.
 	Carried bool `json:"carried,omitzero"`
 }
@@ -136,6 +150,20 @@ func (l *Ledger) Seen(source string, refs []compare.Ref) map[string]compare.Seen
 		}
 	}
 	return seen
+}
+
+// Deleted returns a source's open findings about resources that are gone from Azure.
+func (l *Ledger) Deleted(source string) []compare.Finding {
+	var findings []compare.Finding
+	if s := l.Sources[source]; s != nil {
+		for _, record := range s.Resources {
+			if record.Open != nil && (record.Open.Finding.Class == compare.ClassDeleted || record.Open.Finding.Class == compare.ClassMoved) {
+				findings = append(findings, record.Open.Finding)
+			}
+		}
+	}
+	compare.SortFindings(findings)
+	return findings
 }
 
 // Record returns what is remembered of a resource in a source, or nil.

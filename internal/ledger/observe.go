@@ -33,18 +33,33 @@ type Observation struct {
 	ExcludedKeys []string
 }
 
+func (o *Observation) blindness() Blindness {
+	if o.Failure == "" {
+		return 0
+	}
+	checked := func(r compare.Resource) bool { return r.Checked }
+	if o.Result == nil || len(o.Result.Resources) > 0 && !slices.ContainsFunc(o.Result.Resources, checked) {
+		return blindSomehow | blindToConfiguration | blindToSomeResources | blindToAll
+	}
+	blindness := blindSomehow
+	if o.Doubtful {
+		blindness |= blindToConfiguration
+	}
+	if slices.ContainsFunc(o.Result.Resources, func(r compare.Resource) bool { return !checked(r) }) {
+		blindness |= blindToSomeResources
+	}
+	return blindness
+}
+
 // Observe takes in a pass that began at started.
 func (l *Ledger) Observe(observations []Observation, started, now time.Time) {
-	covered := map[string]bool{}
-	var unread []string
 	for _, o := range observations {
-		covered[o.Source] = true
 		source := l.Sources[o.Source]
 		if source == nil {
 			source = &Source{Resources: map[string]*Record{}}
 			l.Sources[o.Source] = source
 		}
-		source.Failure, source.AbsentSince, source.AbsenceTold = o.Failure, time.Time{}, false
+		source.Failure, source.Blindness, source.AbsentSince, source.AbsenceTold = o.Failure, o.blindness(), time.Time{}, false
 		switch {
 		case o.Excluded:
 			source.ToldFailing = nil
@@ -52,10 +67,20 @@ func (l *Ledger) Observe(observations []Observation, started, now time.Time) {
 				record.drop()
 			}
 		case o.Result == nil:
-			unread = append(unread, o.Source+"/")
 			source.carry()
 		default:
 			l.observeResult(source, o, started, now)
+		}
+	}
+}
+
+// ObserveAbsences follows [Ledger.Observe] for a pass that was to cover every source.
+func (l *Ledger) ObserveAbsences(observations []Observation, now time.Time) {
+	covered := map[string]bool{}
+	var unread []string
+	for _, o := range observations {
+		if covered[o.Source] = true; o.Result == nil && !o.Excluded {
+			unread = append(unread, o.Source+"/")
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Sources)) {
@@ -103,7 +128,12 @@ func (l *Ledger) observeResult(source *Source, o Observation, started, now time.
 			record = &Record{}
 			source.Resources[key] = record
 		}
-		if seen, found := o.Result.Seen[key]; found {
+		record.UnmanagedAt = time.Time{}
+		seen, found := o.Result.Seen[key]
+		if found && !resource.Replaced && record.knowsBetter(findings[key], resource, seen, o.Doubtful) {
+			continue
+		}
+		if found {
 			if resource.Replaced && record.Created != seen.Created {
 				l.announceReplacement(resource, seen.Created, now)
 			}
@@ -119,25 +149,49 @@ func (l *Ledger) observeResult(source *Source, o Observation, started, now time.
 	}
 	for key, record := range source.Resources {
 		// An instance without an id could be any of them.
-		if !held[key] && !nameless {
-			record.Unmanaged = true
-			record.close("It is no longer managed by this state, so azdrift has stopped watching it.")
+		if held[key] || nameless || !record.UnmanagedAt.IsZero() {
+			continue
 		}
+		reason := "It is no longer managed by this state, so azdrift has stopped watching it. An apply may have destroyed it."
+		if record.Open != nil && record.Open.Finding.Outcome == compare.Create {
+			if o.Doubtful {
+				continue // The configuration may well still declare it.
+			}
+			reason = "It is no longer managed by this state. If the configuration still declares it, the next apply creates an empty one."
+		}
+		record.UnmanagedAt = now
+		record.close(reason)
 	}
 }
 
+// knowsBetter reports that the last verdict still holds, and a new one differs
+// only because less of the configuration could be read: Azure is as it was.
+func (r *Record) knowsBetter(f *compare.Finding, resource compare.Resource, seen compare.Seen, doubtful bool) bool {
+	if r.Values == nil || !maps.Equal(r.Values, seen.Values) || resource.Converting || resource.Basis != compare.BasisState {
+		return false
+	}
+	if doubtful {
+		// State alone raises alarms that the configuration had laid to rest.
+		guessed := f != nil && f.Basis == compare.BasisState && f.Class != compare.ClassLifecycle
+		return guessed && (r.Open == nil || r.Open.Finding.Basis == compare.BasisConfig)
+	}
+	return r.Open != nil && r.Open.Finding.Basis == compare.BasisConfig && r.Open.Gap != resource.Reason &&
+		r.Open.Finding.Severity != compare.Info && (f == nil || f.Severity.Rank() < r.Open.Finding.Severity.Rank())
+}
+
 func (r *Record) observe(f *compare.Finding, resource compare.Resource, doubtful bool, now time.Time) {
-	r.Unmanaged = false
 	switch {
 	case doubtful && r.Open != nil && (f == nil || f.Severity.Rank() < r.Open.Finding.Severity.Rank()):
 	case f == nil && resource.Replaced:
 		r.close("It was replaced, so nothing is pending any more. Its old data is gone.")
+	case f == nil && r.Open != nil && r.Open.Finding.Basis == compare.BasisState && resource.Basis == compare.BasisState:
+		r.close("State equals Azure again. The configuration's value is not known, so check the next plan.")
 	case f == nil:
 		r.close("The next apply leaves it alone.")
 	case r.Open == nil:
-		r.Open, r.Closed = &Open{Finding: *f, FirstSeen: now, LastSeen: now}, nil
+		r.Open, r.Closed = &Open{Finding: *f, FirstSeen: now, LastSeen: now, Gap: resource.Reason}, nil
 	default:
-		r.Open = &Open{Finding: *f, FirstSeen: r.Open.FirstSeen, LastSeen: now}
+		r.Open = &Open{Finding: *f, FirstSeen: r.Open.FirstSeen, LastSeen: now, Gap: resource.Reason}
 	}
 	if r.Open != nil && r.Silence(&r.Open.Finding, now) == nil {
 		r.Ack = nil // Expired or outgrown, for good.

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/notify"
 )
@@ -69,7 +70,7 @@ func (r *Runner) send(ctx context.Context, n Notifier) (*Delivery, func(*ledger.
 		due  ledger.Due
 		held time.Time
 	)
-	r.Memory.View(func(l *ledger.Ledger) { due, held = l.Due(n.Route, now), l.Held[n.Name] })
+	r.Memory.View(func(l *ledger.Ledger) { due, held = l.Due(n.Route, now), l.Held[n.ID()] })
 	if due.IsEmpty() {
 		return nil, nil
 	}
@@ -81,9 +82,9 @@ func (r *Runner) send(ctx context.Context, n Notifier) (*Delivery, func(*ledger.
 	switch {
 	case err == nil:
 		r.Logger.Info("notified", "notifier", n.Name, "findings", len(due.News), "notices", len(due.Notices))
-		return &Delivery{Notifier: n.Name}, func(l *ledger.Ledger) { l.Delivered(n.Name, due, now) }
+		return &Delivery{Notifier: n.Name}, func(l *ledger.Ledger) { l.Delivered(n.ID(), due, now) }
 	case errors.As(err, &throttled):
-		return &Delivery{n.Name, err}, func(l *ledger.Ledger) { l.Hold(n.Name, r.Now().Add(throttled.RetryAfter())) }
+		return &Delivery{n.Name, err}, func(l *ledger.Ledger) { l.Hold(n.ID(), r.Now().Add(throttled.RetryAfter())) }
 	}
 	return &Delivery{n.Name, err}, nil
 }
@@ -107,6 +108,9 @@ func digestOf(due ledger.Due, now time.Time) notify.Digest {
 		digest.Items = append(digest.Items, notify.Item{Event: events[news.Reason], Finding: news.Finding, Detail: news.Detail})
 	}
 	for _, n := range due.Notices {
+		if n.Kind == "lock-released" {
+			n.Severity = compare.Info // It goes wherever warnings do, but it is good news.
+		}
 		digest.Notices = append(digest.Notices, notify.Notice{
 			Kind: n.Kind, Severity: n.Severity, Source: n.Source, Address: n.Address, ID: n.ID, Text: n.Text,
 		})

@@ -14,32 +14,27 @@ import (
 	"github.com/azdrift/azdrift/internal/report"
 	"github.com/azdrift/azdrift/internal/settings"
 	"github.com/azdrift/azdrift/internal/tfconfig"
-	"github.com/azdrift/azdrift/internal/wildcard"
 	"github.com/azdrift/azdrift/state"
 )
 
 // gather collects the four views of a source. It returns nil if there is no
 // state to judge.
-func (s *Scanner) gather(ctx context.Context, source *settings.Source, inventory *azure.Inventory, c *checked) *compare.Source {
-	if reason := excludedState(source); reason != "" {
-		c.Excluded, c.notes = true, []string{"excluded: " + reason}
+func (s *Scanner) gather(ctx context.Context, t *target, inventory *azure.Inventory, c *checked) *compare.Source {
+	read := s.readState(ctx, t, c)
+	if read == nil {
 		return nil
 	}
-	read, err := s.readState(source)
-	if err != nil {
-		c.fail(err)
-		return nil
-	}
-	input := &compare.Source{Name: source.Name, ProviderVersion: source.ProviderVersion, State: c.exclude(source, read.Instances)}
+	source := &t.Source
+	input := &compare.Source{Name: source.Name, ProviderVersion: source.ProviderVersion, State: c.exclude(source, instances)}
 	input.Managed = read.ManagedByType
 	if source.TFDir != "" {
 		options := s.configOptions(source)
-		if input.Config, err = tfconfig.Evaluate(ctx, options, read.Instances); err != nil {
+		if input.Config, err = tfconfig.Evaluate(ctx, options, instances); err != nil {
 			// State stands in, which still catches most dangers.
 			input.Config, c.Doubtful = nil, true
 			c.fail(err)
 		}
-		input.VarFiles = varFilesFrom(source.TFDir, options.Vars)
+		input.Workspace, input.VarFiles, input.VarNames = options.Workspace, varFilesFrom(source.TFDir, options.Vars), varNames(options.Vars)
 	}
 	refs := compare.Refs(input.State)
 	if s.Memory != nil {
@@ -47,23 +42,48 @@ func (s *Scanner) gather(ctx context.Context, source *settings.Source, inventory
 	}
 	s.recallLocks(ctx, c, input, refs)
 	s.readLive(ctx, inventory, c, input, refs)
+	c.lookForRun(ctx, &t.entry, input)
 	return input
 }
 
-func (s *Scanner) readState(source *settings.Source) (*state.State, error) {
-	path := source.State
-	if path == "-" {
-		read, err := state.Read(s.Stdin)
-		return read, prefixed("stdin", err)
+// readState returns nil once it has noted why there is no state.
+func (s *Scanner) readState(ctx context.Context, t *target, c *checked) *state.State {
+	if t.excluded != "" {
+		c.Excluded, c.notes = true, []string{"excluded: " + t.excluded}
+		return nil
 	}
-	if path == "" {
-		var err error
-		if path, err = tfconfig.LocalState(s.configOptions(source)); err != nil {
-			return nil, err
-		}
+	if t.err != nil {
+		c.fail(t.err)
+		return nil
 	}
-	read, err := state.ReadFile(path)
-	return read, prefixed(path, err)
+	read, status, err := t.entry.Read(ctx, "")
+	c.hold.Status = status
+	skipped, isSkipped := errors.AsType[*state.Skipped](err)
+	switch {
+	case isSkipped && s.remembersResources(t.Name):
+		c.errors = append(c.errors, report.Error{
+			Source: t.Name, Message: "it held resources on an earlier pass, and now it is " + skipped.Reason,
+			Hint: "Restore the state. If it is retired, delete it or add it to the source's exclude.",
+		})
+	case isSkipped:
+		c.skipped, c.notes = true, []string{skipped.Error()}
+	case err != nil:
+		c.fail(err)
+	}
+	return read
+}
+
+func (s *Scanner) remembersResources(source string) (remembered bool) {
+	if s.Memory != nil {
+		s.Memory.View(func(l *ledger.Ledger) {
+			if known := l.Sources[source]; known != nil {
+				for _, record := range known.Resources {
+					remembered = remembered || !record.Unmanaged
+				}
+			}
+		})
+	}
+	return remembered
 }
 
 func prefixed(name string, err error) error {
@@ -101,6 +121,16 @@ func varFilesFrom(dir string, vars []tfconfig.VarArg) []string {
 	return files
 }
 
+func varNames(vars []tfconfig.VarArg) []string {
+	var names []string
+	for _, arg := range vars {
+		if name, _, assigned := strings.Cut(arg.Assignment, "="); assigned {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func (c *checked) fail(err error) {
 	c.errors = append(c.errors, Describe(c.Source, err))
 }
@@ -113,19 +143,6 @@ func Describe(source string, err error) report.Error {
 		described.Hint = hinted.Hint()
 	}
 	return described
-}
-
-// excludedState returns the reason why a whole state is passed over, or "".
-func excludedState(source *settings.Source) string {
-	for _, exclude := range source.Exclude {
-		fits := func(name string) bool {
-			return wildcard.Match(exclude.State, name) || wildcard.Match("*/"+exclude.State, name)
-		}
-		if exclude.State != "" && (fits(source.Name) || fits(filepath.ToSlash(source.State))) {
-			return exclude.Reason
-		}
-	}
-	return ""
 }
 
 // exclude drops the watched resources of excluded subscriptions, and counts them.

@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/internal/report"
+	"github.com/azdrift/azdrift/internal/wildcard"
 	"github.com/azdrift/azdrift/notify"
 )
 
@@ -23,6 +25,9 @@ type Runner struct {
 	// Heartbeat may be nil.
 	Heartbeat *notify.Heartbeat
 	Now       func() time.Time
+
+	// firstHeld is when each source was first seen held, for locks that carry no time.
+	firstHeld map[string]time.Time
 }
 
 // Result is what came of a pass.
@@ -46,6 +51,7 @@ func (r *Runner) Run(ctx context.Context) Result {
 	scanning, cancel := context.WithTimeout(ctx, time.Duration(r.Settings.PassTimeout))
 	defer cancel()
 	scan := r.Scan(scanning)
+	r.timeHolds(scan)
 	p.Report = r.Summarise(scan, false, r.Now())
 	if ctx.Err() != nil {
 		p.fail("", errors.New("the pass was interrupted"))
@@ -122,10 +128,19 @@ func (p *running) observe(ctx context.Context, scan *Scan) {
 		observations[i] = c.Observation
 	}
 	var findings []compare.Finding
+	var waiting []*compare.Finding
 	p.remember(ctx, func(l *ledger.Ledger) {
-		l.Observe(observations, p.Started, p.Now())
+		waiting = scan.deletionsToWait(l)
+		l.Observe(append(listedAgain(l, observations), observations...), p.Started, p.Now())
+		putOff(l, waiting, p.Now())
+		if p.Settings.Only == "" {
+			l.ObserveAbsences(observations, p.Now())
+		}
 		findings = findings[:0]
 		for _, record := range l.Open() {
+			if !wildcard.MatchSource(cmp.Or(p.Settings.Only, "*"), record.Open.Finding.Source) {
+				continue
+			}
 			record.Open.Finding.Silenced = p.Settings.Ignored(&record.Open.Finding)
 			f := record.Open.Finding
 			if record.Open.Carried {
@@ -134,6 +149,9 @@ func (p *running) observe(ctx context.Context, scan *Scan) {
 			findings = append(findings, f)
 		}
 	})
+	for _, f := range waiting {
+		p.fail(f.Source, errors.New(f.Address+" is gone from Azure while a Terraform run has the state; the next pass decides"))
+	}
 	p.silence(findings, p.Now())
 	p.Report.Findings = findings
 }

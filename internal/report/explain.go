@@ -94,7 +94,7 @@ func (t *terminal) attribute(a compare.Attribute) {
 		t.prose("  unknown  ", plain, a.Reason)
 	}
 	if a.Rule != "" {
-		t.prose("  rule     ", plain, a.Rule+" (azurerm: "+a.Versions+")")
+		t.prose("  rule     ", plain, a.Rule+" (provider: "+a.Versions+")")
 	}
 	t.line()
 }

@@ -15,11 +15,17 @@ type Ignore struct {
 	Source    string `toml:"source"`
 	Address   string `toml:"address"`
 	Attribute string `toml:"attribute"`
-	Reason    string `toml:"reason"`
+	// MaxSeverity keeps a rule that was written for a nuisance from hiding a replace.
+	MaxSeverity compare.Severity `toml:"max_severity"`
+	Reason      string           `toml:"reason"`
 }
 
 func (s *Settings) checkIgnore() error {
-	for i, rule := range s.Ignore {
+	for i := range s.Ignore {
+		rule := &s.Ignore[i]
+		if err := choose("max_severity", &rule.MaxSeverity, severities); err != nil {
+			return fmt.Errorf("ignore %d: %w", i+1, err)
+		}
 		if strings.Trim(rule.Source+rule.Address+rule.Attribute, "* ") == "" {
 			return fmt.Errorf("ignore %d: would match everything; give a source, an address or an attribute", i+1)
 		}
@@ -37,6 +43,9 @@ func (s *Settings) Ignored(f *compare.Finding) *compare.Silence {
 	var rules []Ignore
 	for _, rule := range s.Ignore {
 		if !wildcard.MatchSource(cmp.Or(rule.Source, "*"), f.Source) || !wildcard.Match(cmp.Or(rule.Address, "*"), f.Address) {
+			continue
+		}
+		if f.Severity.Rank() > cmp.Or(rule.MaxSeverity, compare.Critical).Rank() {
 			continue
 		}
 		if rule.Attribute == "" {

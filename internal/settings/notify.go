@@ -19,11 +19,15 @@ import (
 
 const defaultReminder = Duration(24 * time.Hour)
 
+var severities = []string{string(compare.Critical), string(compare.Warning), string(compare.Info)}
+
 // Notify is one [[notify]] table.
 type Notify struct {
 	Type string `toml:"type"`
 	// Name identifies the notifier in the ledger.
 	Name string `toml:"name"`
+	// Unnamed means that Name is made up from the type and the place in the file.
+	Unnamed bool `toml:"-"`
 	Endpoint
 	MinSeverity compare.Severity `toml:"min_severity"`
 	Sources     []string         `toml:"sources"`
@@ -77,7 +81,7 @@ func (s *Settings) checkNotify(names Names) error {
 			return fmt.Errorf("notify %d: %w", i+1, err)
 		}
 		if n.Name == "" {
-			n.Name = n.Type
+			n.Name, n.Unnamed = n.Type, true
 			if perType[n.Type]++; perType[n.Type] > 1 {
 				n.Name += "-" + strconv.Itoa(perType[n.Type])
 			}
@@ -98,7 +102,6 @@ func (s *Settings) checkNotify(names Names) error {
 
 func (n *Notify) check(names Names, sources []Source) error {
 	n.Type = cmp.Or(strings.TrimSpace(n.Type), "missing")
-	severities := []string{string(compare.Critical), string(compare.Warning), string(compare.Info)}
 	for _, err := range []error{
 		choose("type", &n.Type, names.Notifiers),
 		choose("min_severity", &n.MinSeverity, severities),
