@@ -69,25 +69,62 @@ type block struct {
 
 // nest turns arguments named "block.name" into blocks.
 func (s *subject) nest(arguments values, dynamic bool) body {
-	nested := body{arguments: values{}}
-	for _, name := range slices.Sorted(maps.Keys(arguments)) {
-		expression := arguments[name]
+	nested, inBlocks := body{arguments: values{}}, map[string]values{}
+	for name, expression := range arguments {
 		kind, inner, inBlock := strings.Cut(name, ".")
-		if !inBlock {
+		switch {
+		case inBlock && inBlocks[kind] == nil:
+			inBlocks[kind] = values{inner: expression}
+		case inBlock:
+			inBlocks[kind][inner] = expression
+		case slices.Contains(s.lists, name):
+			nested.arguments[name] = itemsOf(expression)
+		default:
 			nested.arguments[name] = expression
-			continue
 		}
-		content := literals(s.blocks[kind])
-		if !dynamic {
-			nested.blocks = append(nested.blocks, block{[]string{kind}, body{arguments: content.with(inner, expression)}})
-			continue
-		}
-		nested.blocks = append(nested.blocks, block{[]string{"dynamic", kind}, body{
-			arguments: values{"for_each": fmt.Sprintf("[for item in [%s] : item if item != null]", expression)},
-			blocks:    []block{{[]string{"content"}, body{arguments: content.with(inner, kind+".value")}}},
-		}})
+	}
+	for _, kind := range slices.Sorted(maps.Keys(inBlocks)) {
+		nested.blocks = append(nested.blocks, s.blocksOf(kind, inBlocks[kind], dynamic)...)
+	}
+	if s.respell != nil {
+		s.respell(nested.arguments)
 	}
 	return nested
+}
+
+func itemsOf(expression string) string {
+	return fmt.Sprintf(`flatten([for item in [%s] : split("+", item) if item != null])`, expression)
+}
+
+// blocksOf spells the blocks of one kind. With one argument, null means no block.
+func (s *subject) blocksOf(kind string, arguments values, dynamic bool) []block {
+	content := func(index string) values {
+		all := literals(s.blocks[kind])
+		for name, expression := range all {
+			all[name] = strings.ReplaceAll(expression, `"INDEX"`, index)
+		}
+		maps.Copy(all, arguments)
+		return all
+	}
+	name := slices.Min(slices.Collect(maps.Keys(arguments)))
+	items := fmt.Sprintf("[for item in [%s] : item if item != null]", arguments[name])
+	switch text, err := strconv.Unquote(arguments[name]); {
+	case !slices.Contains(s.repeated, kind) && (!dynamic || len(arguments) > 1):
+		return []block{{[]string{kind}, body{arguments: content("")}}}
+	case !slices.Contains(s.repeated, kind):
+	case err == nil && !dynamic && !strings.ContainsAny(text, "{"):
+		var blocks []block
+		for i, item := range strings.Split(text, "+") {
+			blocks = append(blocks, block{[]string{kind}, body{arguments: content(strconv.Itoa(i)).with(name, literal(item))}})
+		}
+		return blocks
+	default:
+		items = itemsOf(arguments[name])
+	}
+	return []block{{[]string{"dynamic", kind}, body{
+		arguments: values{"for_each": items},
+		blocks:    []block{{[]string{"content"}, body{arguments: content(kind+".key").with(name, kind+".value")}}},
+	}}}
 }
 
 func (s *subject) resource(label string, b body) block {

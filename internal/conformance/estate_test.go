@@ -18,7 +18,7 @@ import (
 )
 
 // parallelism hides the provider's fixed sleeps.
-const parallelism = "-parallelism=128"
+const parallelism = "-parallelism=256"
 
 const providerFile = `terraform {
   required_providers {
@@ -58,6 +58,7 @@ func newEstate(t *testing.T) *estate {
 	must(t, err)
 	t.Cleanup(azure.Close)
 	azure.AddSubscription(armsim.SubscriptionID)
+	azure.Inject(armsim.CosmosNamesFree())
 
 	home := t.ArtifactDir()
 	e := &estate{t: t, azure: azure, home: home, dir: filepath.Join(home, "terraform"), current: newConfig()}
@@ -170,13 +171,25 @@ type report struct {
 type finding struct {
 	ID, Address, Basis, Summary string
 	Outcome                     outcome
+	Changes                     []struct{ Attribute, Config, State, Live string }
 }
 
 // scan runs azdrift on the directory, and holds it to changing nothing in Azure.
 func (e *estate) scan() report {
 	e.t.Helper()
+	return e.scanWith(append([]string{e.dir}, e.current.flags...))
+}
+
+// scanState is scan with nothing but a state file.
+func (e *estate) scanState(file string) report {
+	e.t.Helper()
+	return e.scanWith([]string{"--state", file})
+}
+
+func (e *estate) scanWith(sources []string) report {
+	e.t.Helper()
 	e.azure.ClearRequests()
-	ran := e.azdrift(slices.Concat([]string{"scan", e.dir, "--format", "json", "--fail-on", "never"}, e.current.flags)...)
+	ran := e.azdrift(append([]string{"scan", "--format", "json", "--fail-on", "never"}, sources...)...)
 	var scanned report
 	if err := json.Unmarshal(ran.stdout, &scanned); err != nil {
 		e.t.Fatalf("azdrift scan: exit %d and no report: %v\n%s", ran.exit, err, ran.stderr)

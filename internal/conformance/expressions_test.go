@@ -92,7 +92,7 @@ var expressions = []expression{
 	template("merge", `merge({ item = DECOY }, { item = VALUE }).item`),
 	template("try and coalesce", `try(local.LABEL.missing, coalesce(null, VALUE, DECOY))`, inputs, "locals { LABEL = {} }"),
 	template("list functions", `element(concat([VALUE], flatten([[DECOY]])), 2)`),
-	template("string functions", `trimspace(split("_", format("%s_ %s ", "Standard", replace("T-TEXT", "/^T-/", "")))[1])`),
+	template("string functions", `trimspace(split(":", format("%s: %s ", "Standard", replace("T-TEXT", "/^T-/", "")))[1])`),
 	template("jsondecode", `jsondecode(jsonencode({ item = VALUE })).item`),
 	template("yamldecode of a file", `yamldecode(file("${path.module}/LABEL.yaml")).item`, "LABEL.yaml", "item: VALUE"),
 	template("module output", "module.LABEL_settings.chosen",

@@ -80,7 +80,9 @@ func newGenerator(s *subject, seed uint64) *generator {
 	g.expressions.cards, g.placements.cards = expressions, placements
 	g.fates.cards = slices.Concat(fates, slices.Repeat([]fate{{"no lifecycle", func(*plot) {}}}, len(fates)))
 	for i, d := range s.dimensions {
-		g.axes.cards = append(g.axes.cards, slices.Repeat([]int{i}, 1+d.weight)...)
+		if !d.onlyInAzure {
+			g.axes.cards = append(g.axes.cards, slices.Repeat([]int{i}, 1+d.weight)...)
+		}
 		for _, from := range d.atCreation() {
 			for _, to := range d.values {
 				if from != to {
@@ -105,10 +107,30 @@ func (g *generator) scenarios(b batch, cases int) []*scenario {
 		cases -= len(s.ids)
 	}
 	for _, r := range reshapes {
-		keep(g.reshaped(r))
+		if !g.brief {
+			keep(g.reshaped(r))
+		}
 	}
 	for cases > 0 {
 		keep(g.plotted())
+	}
+	return scenarios
+}
+
+// everyDrift changes each dimension in Azure, from each value to each other one.
+func (g *generator) everyDrift() []*scenario {
+	var scenarios []*scenario
+	for i, d := range g.dimensions {
+		for _, change := range g.transitions[i].cards {
+			s, label := g.newScenario()
+			start, id := g.plainValues(label), g.id(existingGroup, label)
+			maps.Copy(start, d.base)
+			start[d.attribute] = change.from
+			s.before.add(label+".tf", "%s", g.resource(label, g.nest(literals(start), false)).hcl())
+			s.after, s.ids = s.before, []string{id}
+			s.patch(id, g.portal(d.attribute, start.with(d.attribute, change.to)))
+			scenarios = append(scenarios, s)
+		}
 	}
 	return scenarios
 }
@@ -159,7 +181,7 @@ func (g *generator) plotted() *scenario {
 	start := g.plainValues(p.label)
 	maps.Copy(start, d.base)
 	start[d.attribute] = change.from
-	if !where.inModule && g.oneIn(2) {
+	if !where.inModule && g.parent == "" && g.oneIn(2) {
 		start["resource_group_name"] = managedGroup
 	}
 	p.focus = d.attribute
@@ -208,7 +230,7 @@ func (p *plot) unfold(id string, d dimension, change transition) {
 	} else {
 		p.patch(id, p.subject.portal(d.attribute, live))
 	}
-	if other := p.dimensions[p.random.IntN(len(p.dimensions))]; other.attribute != d.attribute && p.oneIn(4) {
+	if other := p.dimensions[p.random.IntN(len(p.dimensions))]; other.attribute != d.attribute && !other.onlyInAzure && p.oneIn(4) {
 		p.patch(id, p.subject.portal(other.attribute, live.with(other.attribute, p.pick(other.values))))
 	}
 }

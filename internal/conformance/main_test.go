@@ -34,7 +34,7 @@ func TestMain(m *testing.M) {
 
 func runWithTools(m *testing.M) error {
 	// Terraform mostly sleeps, so more tests than cores can run at once.
-	if err := flag.Set("test.parallel", "8"); err != nil {
+	if err := flag.Set("test.parallel", "12"); err != nil {
 		return err
 	}
 	root, err := filepath.Abs(moduleRoot)

@@ -2,7 +2,11 @@
 
 package conformance
 
-import "fmt"
+import (
+	"fmt"
+	"maps"
+	"strings"
+)
 
 // twinSuffix ends the name of a resource's second instance, which is configured
 // with the decoy and left alone in Azure.
@@ -102,7 +106,10 @@ var placements = []placement{
 		if d.absent || d.values[p.focus] == "" {
 			return p.declare(c, p.label+".tf", d, value, nil)
 		}
-		override := p.nest(values{p.focus: value}, p.dynamic)
+		// An override replaces a whole block, so it must repeat the block's other arguments.
+		arguments := literals(d.values)
+		maps.DeleteFunc(arguments, func(name, _ string) bool { return !strings.HasPrefix(name, p.focusArgument()+".") })
+		override := p.nest(arguments.with(p.focus, value), p.dynamic)
 		c.add(p.label+"_override.tf", "%s", p.resource(d.label, override).hcl())
 		return p.declare(c, p.label+".tf", d, literal(p.decoy), nil)
 	}},

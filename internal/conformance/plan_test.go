@@ -120,14 +120,16 @@ func (e *estate) outcomeOf(change *tfjson.Change, watched []string) outcome {
 	return none
 }
 
-// attribute reads a value, or "block.value", from a plan. Null and false both
-// read as "", since the provider does not tell them apart.
+// attribute reads a value, or "block.value" of each such block, from a plan. Null,
+// false, zero and an empty list read as "": the provider does not tell them apart.
 func (e *estate) attribute(object any, name string) string {
 	text, err := json.Marshal(object)
 	must(e.t, err)
-	value := gjson.GetBytes(text, strings.ReplaceAll(name, ".", ".0."))
-	if value.Type == gjson.False {
-		return ""
+	var items []string
+	for _, item := range gjson.GetBytes(text, strings.ReplaceAll(name, ".", ".#.")).Array() {
+		if value := item.String(); value != "" && value != "false" && value != "0" {
+			items = append(items, value)
+		}
 	}
-	return value.String()
+	return strings.Join(items, "+")
 }

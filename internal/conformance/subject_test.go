@@ -4,6 +4,7 @@ package conformance
 
 import (
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/azdrift/azdrift/internal/armsim"
@@ -22,13 +23,25 @@ func (v values) with(name, value string) values {
 // configured and what can change, never what Terraform makes of it.
 type subject struct {
 	terraformType, armType string
-	minimumCases           int
+	// minimumCases is how many cases are drawn at random.
+	minimumCases int
+	// everyTransition adds a plain case for each change of each dimension.
+	everyTransition bool
+	// brief subjects get one batch and no refactorings, which other types cover.
+	brief bool
+	// parent is the type and name of what a nested type lives in, in existingGroup.
+	parent string
+	// respell turns a name, group and location into the type's own arguments.
+	respell func(arguments values)
 	// canFailPlan means that some scenario must end in a provider error.
 	canFailPlan bool
 	// required are the arguments of a plain resource, but for its name, group and location.
 	required values
 	// blocks holds the other arguments of each nested block that a dimension is in.
 	blocks map[string]values
+	// repeated names the blocks, and lists the arguments, whose value is items
+	// joined by "+". INDEX in such a block's other arguments is the item's.
+	repeated, lists []string
 	// The first dimension must be one that never fails a plan.
 	dimensions []dimension
 	// portal returns the merge patch that gives one attribute its live value.
@@ -43,6 +56,9 @@ type dimension struct {
 	base values
 	// notAtCreation is a value that a new resource may not have.
 	notAtCreation string
+	// onlyInAzure dimensions are configured with their first value alone. Only
+	// everyTransition reaches the others.
+	onlyInAzure bool
 	// weight is how much more often than usual the dimension is drawn.
 	weight int
 	// unwatched attributes must cause no finding.
@@ -50,6 +66,9 @@ type dimension struct {
 }
 
 func (d dimension) atCreation() []string {
+	if d.onlyInAzure {
+		return d.values[:1]
+	}
 	return slices.DeleteFunc(slices.Clone(d.values), func(value string) bool { return value != "" && value == d.notAtCreation })
 }
 
@@ -68,5 +87,8 @@ func groupID(group string) string {
 }
 
 func (s *subject) id(group, name string) string {
+	if s.parent != "" {
+		return groupID(group) + "/providers/" + s.parent + "/" + path.Base(s.armType) + "/" + name
+	}
 	return groupID(group) + "/providers/" + s.armType + "/" + name
 }

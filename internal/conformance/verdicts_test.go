@@ -39,11 +39,29 @@ var batches = []batch{
 	{workspace: "prod", refreshed: true},
 }
 
+// batches spends less on a subject whose rules do not depend on chance to be reached.
+func (s *subject) batches() []batch {
+	switch {
+	case s.brief:
+		return batches[:1]
+	case s.everyTransition:
+		return []batch{batches[0], batches[len(batches)-1]}
+	}
+	return batches
+}
+
 func (b batch) String() string {
 	if b.refreshed {
 		return b.workspace + "-refreshed"
 	}
 	return b.workspace
+}
+
+func (b batch) stateFile() string {
+	if b.workspace == "default" {
+		return "terraform.tfstate"
+	}
+	return "terraform.tfstate.d/" + b.workspace + "/terraform.tfstate"
 }
 
 // testVerdicts generates scenarios for one type, and fails on any case where
@@ -56,11 +74,18 @@ func testVerdicts(t *testing.T, s *subject) {
 	}
 	generator, scores := newGenerator(s, seed), &tally{byOutcome: map[outcome]score{}}
 	t.Run("batch", func(t *testing.T) {
-		for _, b := range batches {
-			scenarios := generator.scenarios(b, s.minimumCases/len(batches)+1)
+		chosen := s.batches()
+		for i, b := range chosen {
+			scenarios := generator.scenarios(b, s.minimumCases/len(chosen)+1)
+			if i == 0 && s.everyTransition {
+				scenarios = append(scenarios, generator.everyDrift()...)
+			}
 			t.Run(b.String(), func(t *testing.T) {
 				t.Parallel()
 				e := newEstate(t)
+				if s.parent != "" {
+					must(t, e.azure.Put(groupID(existingGroup)+"/providers/"+s.parent, `{"location": "westeurope", "properties": {}}`))
+				}
 				b.stage(e, scenarios)
 				judge(t, scenarios, e.plan(s.watched()), e.scan(), scores)
 			})
@@ -71,7 +96,11 @@ func testVerdicts(t *testing.T, s *subject) {
 		t.Errorf("%d cases were judged, want at least %d", scores.total.cases, s.minimumCases)
 	}
 	for _, planned := range outcomes {
-		if scores.byOutcome[planned].cases == 0 && (planned != planError || s.canFailPlan) {
+		expected := planned == replace || planned == update || planned == none || !s.everyTransition
+		if planned == planError {
+			expected = s.canFailPlan
+		}
+		if expected && scores.byOutcome[planned].cases == 0 {
 			t.Errorf("no case had the outcome %s", planned)
 		}
 	}
@@ -88,6 +117,9 @@ func (b batch) stage(e *estate, scenarios []*scenario) {
 	e.configure(before)
 	e.terraform("workspace", "select", "-or-create", b.workspace).succeeded(e.t)
 	e.apply().succeeded(e.t)
+	for _, f := range e.scanState(b.stateFile()).Findings {
+		e.t.Errorf("nothing has changed, but state alone gives %s for %s: %s %+v", f.Outcome, f.Address, f.Summary, f.Changes)
+	}
 	for _, s := range scenarios {
 		for _, change := range s.portal {
 			must(e.t, change(e.azure))
@@ -125,8 +157,8 @@ func judge(t *testing.T, scenarios []*scenario, planned map[string]outcome, scan
 			}
 			scores.add(want, said)
 			if said != want {
-				t.Errorf("%s: Terraform says %s, azdrift says %s (basis %q: %s)\n%s\n%s",
-					id[strings.LastIndexByte(id, '/')+1:], want, said, f.Basis, f.Summary, s.description, s.after)
+				t.Errorf("%s: Terraform says %s, azdrift says %s (basis %q: %s %+v)\n%s\n%s",
+					id[strings.LastIndexByte(id, '/')+1:], want, said, f.Basis, f.Summary, f.Changes, s.description, s.after)
 			}
 		}
 	}

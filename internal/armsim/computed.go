@@ -1,0 +1,85 @@
+package armsim
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// Pieces for the types that need little more than Azure's defaults.
+
+// provisioned is a long-running type whose new resources are ready at once.
+// complete, which may be nil, fills in what Azure computes.
+func provisioned(createdStatus int, createdProperty string, complete func(r *ref, body object)) resourceType {
+	return resourceType{
+		createdStatus: createdStatus, createdProperty: createdProperty, longRunning: true,
+		accept: func(_ *Server, r *ref, _, body object) *reply {
+			merge(body, object{"properties": object{"provisioningState": "Succeeded"}})
+			delete(objectAt(body, "properties"), "administratorLoginPassword") // Azure never returns it.
+			if complete != nil {
+				complete(r, body)
+			}
+			return requireLocation(body)
+		},
+	}
+}
+
+// answering adds POST actions that all give the same answer.
+func (t resourceType) answering(answer object, actions ...string) resourceType {
+	t.actions = map[string]func(*Server, *call, *resource) *reply{}
+	for _, action := range actions {
+		t.actions[strings.ToLower(action)] = func(*Server, *call, *resource) *reply { return success(answer) }
+	}
+	return t
+}
+
+// registerSetting adds a child that has these properties until it is written.
+func registerSetting(armType string, properties object) {
+	register(armType, resourceType{implicit: func(_ *Server, r *ref) *reply {
+		return success(identify(r, object{"properties": properties}))
+	}})
+}
+
+// dropEmptyIdentity is for the types that report no identity, rather than "None".
+func dropEmptyIdentity(body object) {
+	if kind := stringAt(body, "identity.type"); kind == "" || kind == "None" {
+		delete(body, "identity")
+	}
+}
+
+// fillIn gives body those of the defaults that it lacks or has as "".
+func fillIn(body, defaults object) {
+	for name, value := range defaults {
+		inner, nested := value.(object)
+		switch {
+		case nested && objectAt(body, name) != nil:
+			fillIn(objectAt(body, name), inner)
+		case body[name] == nil || body[name] == "":
+			body[name] = value
+		}
+	}
+}
+
+// objectAt returns the object at a dotted path, or nil.
+func objectAt(body object, path string) object {
+	for name := range strings.SplitSeq(path, ".") {
+		body, _ = body[name].(object)
+	}
+	return body
+}
+
+// integer returns a member of a decoded object, or 0.
+func integer(body object, name string) int64 {
+	number, _ := body[name].(json.Number)
+	value, _ := number.Int64()
+	return value
+}
+
+var regionDisplayNames = map[string]string{"westeurope": "West Europe", "northeurope": "North Europe", "uksouth": "UK South"}
+
+// displayName spells a region as several services do in their answers.
+func displayName(region string) string {
+	if name, known := regionDisplayNames[region]; known {
+		return name
+	}
+	return region
+}

@@ -1,0 +1,18 @@
+package armsim
+
+import (
+	"net/http"
+	"strings"
+)
+
+func init() {
+	cache := provisioned(http.StatusCreated, "", func(r *ref, body object) {
+		body["location"] = displayName(stringAt(body, "location"))
+		properties := objectAt(body, "properties")
+		if version := stringAt(properties, "redisVersion"); !strings.Contains(version, ".") {
+			properties["redisVersion"] = version + ".0"
+		}
+		fillIn(properties, object{"hostName": r.name + ".redis.invalid", "port": 6379, "sslPort": 6380, "redisConfiguration": object{}})
+	})
+	register("Microsoft.Cache/redis", cache.answering(object{"primaryKey": AccountKey, "secondaryKey": AccountKey}, "listKeys"))
+}
