@@ -100,8 +100,8 @@ func (a *attribute) decide(d difference, r release) rule {
 	if missing || !a.recognises(d.live) || !a.recognises(d.wanted) {
 		return unrecognised
 	}
-	if a.sticky && d.live == "" && !d.written[a.name] {
-		return rule{outcome: None} // Azure's silence is no change.
+	if a.sticky && d.live == "" && d.allWanted[a.name] == "" {
+		return rule{outcome: None} // Between two passes, Azure was silent and still is.
 	}
 	for _, candidate := range a.rules {
 		if candidate.versions.holds(r) && (candidate.when == nil || candidate.when(d)) {

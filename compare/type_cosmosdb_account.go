@@ -92,7 +92,7 @@ var _ = withParts(watch(&Type{
 			},
 		},
 		{
-			name: "key_vault_key_id", arm: []string{"properties.keyVaultKeyUri"}, canonical: versionlessKey, class: ClassSetting,
+			name: "key_vault_key_id", arm: []string{"properties.keyVaultKeyUri"}, canonical: versionlessKey, sticky: true, class: ClassSetting,
 			parts: []string{"key_vault_key_id", "managed_hsm_key_id"},
 			join:  func(parts Values) string { return cmp.Or(parts["key_vault_key_id"], parts["managed_hsm_key_id"]) },
 			rules: alwaysReplace,

@@ -92,6 +92,12 @@ var _ = watch(&Type{
 			attribute: skuNameAttribute, why: "A server cannot move between confidential and other compute.",
 			when: func(d difference) bool { return d.live != "" && isConfidential(d.live) != isConfidential(d.wanted) },
 		},
+		{
+			versions: since(4, 60), attribute: "version", why: "A server with a cluster block cannot change its version.",
+			when: func(d difference) bool {
+				return d.allWanted["cluster.size"] != "" && d.live != "" && d.live != d.wanted
+			},
+		},
 	},
 	hints: []hint{
 		{key: postgresTierAttribute, atLeast: v(3, 93)},

@@ -40,6 +40,11 @@ var _ = watch(&Type{
 		fixedValue("subnet_id", "properties.subnetId", ""),
 		nameRow, groupRow, locationRow,
 	},
+	checks: []check{{
+		// The oldest release that was seen to make this check.
+		versions: since(4, 74), attribute: "family", when: redisSizeMisfits,
+		why: "Premium takes the sizes P1 to P5, and the other tiers C0 to C6.",
+	}},
 	hints:    []hint{{schemaVersion: 1, atLeast: v(3, 43)}},
 	children: childrenBelow("azurerm_redis_", "cache_access_policy", "cache_access_policy_assignment", "firewall_rule", "linked_server"),
 })
@@ -51,6 +56,18 @@ var redisScaling = []rule{
 
 func lowersRedisTier(d difference) bool {
 	return slices.Index(redisTiers, d.wanted) < slices.Index(redisTiers, d.live)
+}
+
+func redisSizeMisfits(d difference) bool {
+	tier, capacity := d.allWanted[skuNameAttribute], d.allWanted["capacity"]
+	switch size := numberOf(capacity); {
+	case d.wanted == "" || capacity == "" || !slices.Contains(redisTiers, tier):
+		return false
+	case tier == "Premium":
+		return !same(d.wanted, "P") || size < 1 || size > 5
+	default:
+		return !same(d.wanted, "C") || size > 6
+	}
 }
 
 // redisVersion compares major versions: Azure reports 6.0.14 for 6.

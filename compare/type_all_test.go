@@ -1,0 +1,93 @@
+package compare
+
+import (
+	"regexp"
+	"slices"
+	"testing"
+)
+
+func TestEveryDifferenceHasARuleInEveryRelease(t *testing.T) {
+	for _, typ := range Types() {
+		for _, r := range append([]release{v(2, 0)}, typ.boundaries...) {
+			held := map[string]bool{}
+			for _, row := range typ.attributes {
+				if !row.versions.holds(r) {
+					continue
+				}
+				if held[row.name] {
+					t.Errorf("%s has two rows for %s in %s", typ.terraform, row.name, r)
+				}
+				held[row.name] = true
+				if !slices.ContainsFunc(row.rules, func(last rule) bool { return last.when == nil && last.versions.holds(r) }) {
+					t.Errorf("%s.%s can run out of rules in %s", typ.terraform, row.name, r)
+				}
+			}
+		}
+	}
+}
+
+func TestNoSecretIsKept(t *testing.T) {
+	secret := regexp.MustCompile(`(?i)password|secret|connection_?string|(access|primary|secondary|readonly|storage|shared)_?key`)
+	for _, typ := range Types() {
+		for _, path := range slices.Concat(StateSchema(typ.terraform).Paths, ConfigSchema(typ.terraform).Paths, typ.armPaths) {
+			if secret.MatchString(path) {
+				t.Errorf("%s keeps %s", typ.terraform, path)
+			}
+		}
+	}
+}
+
+func TestChildrenFollowTheirOwnParent(t *testing.T) {
+	const (
+		group  = "/subscriptions/s/resourceGroups/rg/providers/"
+		first  = group + "Microsoft.Sql/servers/one/databases/app"
+		second = group + "Microsoft.Sql/servers/two/databases/app"
+		cosmos = group + "Microsoft.DocumentDB/databaseAccounts/app"
+	)
+	source := Source{Live: map[string]Live{}, State: []Instance{
+		{Address: "audit", Type: "azurerm_mssql_database_extended_auditing_policy", ID: first + "/extendedAuditingSettings/default"},
+		{Address: "agent", Type: "azurerm_mssql_job_agent", ID: group + "Microsoft.Sql/servers/two/jobAgents/app", Values: Values{"database_id": second}},
+		{Address: "orders", Type: "azurerm_cosmosdb_sql_container", ID: cosmos + "/sqlDatabases/shop/containers/orders"},
+	}}
+	want := map[string]string{first: "audit", second: "agent", cosmos: "orders"}
+	for id := range want {
+		source.State = append(source.State, Instance{Address: id, Type: TypeOf(id).terraform, ID: id, Tainted: true, Values: Values{"name": "app"}})
+		source.Live[Key(id)] = Live{Status: Found, Properties: Values{"id": id, "name": "app"}}
+	}
+	findings := Judge(source).Findings
+	if len(findings) != len(want) {
+		t.Fatalf("%+v", findings)
+	}
+	for _, f := range findings {
+		if !slices.Equal(f.Children, []Child{{Address: want[f.ID]}}) {
+			t.Errorf("%s loses %v", f.ID, f.Children)
+		}
+	}
+}
+
+func TestAMissingKeyDatesTheState(t *testing.T) {
+	for want, values := range map[release]Values{
+		v(3, 93): {"premium_messaging_partitions": "0", "zone_redundant": "false"},
+		v(4, 0):  {"premium_messaging_partitions": "0"},
+		unhinted: nil,
+	} {
+		if got := stateFloor([]Instance{{Type: "azurerm_servicebus_namespace", Values: values}}); got != want {
+			t.Errorf("%v gives %s, want %s", values, got, want)
+		}
+	}
+}
+
+func TestMemoryOfAValueThatAzureNeedNotReport(t *testing.T) {
+	const id = "/subscriptions/s/resourceGroups/rg/providers/Microsoft.DBforPostgreSQL/flexibleServers/replica"
+	// State has the value either way. If Azure has begun to report it, a refresh put it there.
+	for reported, want := range map[string]Outcome{"": None, "/primary": Replace} {
+		result := Judge(Source{
+			State: []Instance{{Address: "a", Type: TypeOf(id).terraform, ID: id, Values: Values{"source_server_id": "/primary"}}},
+			Live:  map[string]Live{Key(id): {Status: Found, Properties: Values{serverSourcePath: reported}}},
+			Seen:  map[string]Seen{Key(id): {Values: Values{"source_server_id": ""}}},
+		})
+		if got := result.Resources[0].Outcome; got != want {
+			t.Errorf("with %q in Azure: %s, want %s", reported, got, want)
+		}
+	}
+}
