@@ -120,7 +120,7 @@ func ignoresReplication(b *subject) *flaw {
 			return &flaw{
 				severity: compare.Warning, at: entry.Position,
 				summary: "ignore_changes covers the replication type, which is needed only while a conversion runs. " +
-					"It hides a difference that destroys the account once the entry goes.",
+					"It can hide a difference that destroys the account once the entry goes.",
 				steps: []string{
 					"If a conversion is running, keep the entry until it ends.",
 					"Then set " + replicationPath + " to the value in Azure, and only then take the entry out. azdrift fix does both.",

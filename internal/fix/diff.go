@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/encoding"
 )
 
-// ErrSecretInDiff means that every diff that tools accept would show a secret.
+// ErrSecretInDiff means that an edited line seems to hold a secret.
 var ErrSecretInDiff = errors.New("the diff would show a secret")
 
 // Diff is the edits in unified form.
@@ -20,10 +19,10 @@ type Diff struct {
 	Base string
 	// Unpatchable names the files in UTF-16, which the diff shows as UTF-8.
 	Unpatchable []string
+	// Tight means that a hunk ends without context, which git apply takes only
+	// with --unidiff-zero.
+	Tight bool
 }
-
-// contexts are tried in turn. git apply needs one line at least.
-var contexts = []int{udiff.DefaultContextLines, 1}
 
 // Diff returns all of the edits or none: a part could take an attribute out of
 // ignore_changes without its value.
@@ -42,11 +41,10 @@ func (p *Plan) Diff() (Diff, error) {
 		if err != nil {
 			return Diff{}, err
 		}
-		text, err := p.unified(filepath.ToSlash(name), f)
-		if err != nil {
+		if err := diff.add(filepath.ToSlash(name), f, p.secrets); err != nil {
 			return Diff{}, err
 		}
-		if diff.Text += text; f.codec != encoding.Nop {
+		if f.codec != encoding.Nop {
 			diff.Unpatchable = append(diff.Unpatchable, name)
 		}
 	}
@@ -58,31 +56,6 @@ func holdsAll(dir string, edited []*file) bool {
 		name, err := filepath.Rel(dir, f.path)
 		return err != nil || !filepath.IsLocal(name)
 	})
-}
-
-func (p *Plan) unified(name string, f *file) (string, error) {
-	before := string(f.original)
-	edits := udiff.Lines(before, string(f.current))
-	for _, context := range contexts {
-		text, err := udiff.ToUnified(label("a/"+name), label("b/"+name), before, edits, context)
-		if err != nil {
-			return "", err
-		}
-		if !p.showsSecret(text) {
-			return text, nil
-		}
-	}
-	return "", ErrSecretInDiff
-}
-
-func (p *Plan) showsSecret(diff string) bool {
-	for line := range strings.Lines(diff) {
-		line = strings.TrimRight(strings.TrimPrefix(line[1:], byteOrderMark), "\r\n")
-		if line != "" && slices.Contains(p.secrets, line) {
-			return true
-		}
-	}
-	return false
 }
 
 var labelEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`)

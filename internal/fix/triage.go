@@ -53,6 +53,12 @@ func (d *drift) describe() string {
 // editedSinceApply says that the configuration is not what state last saw.
 func (d *drift) editedSinceApply() bool { return !strings.EqualFold(d.Config, d.State) }
 
+// awaitsConversion says that the code asks for zone redundancy that neither state
+// nor Azure has seen, and that ignore_changes holds the wish back.
+func (d *drift) awaitsConversion() bool {
+	return d.Ignored && d.editedSinceApply() && strings.HasSuffix(d.Config, "ZRS") && !strings.HasSuffix(d.Live, "ZRS")
+}
+
 // triage sorts a source's differences into those to mend and those to leave.
 func (p *planner) triage(s *source) []*drift {
 	var drifts []*drift
@@ -109,6 +115,10 @@ func (p *planner) admit(d *drift) bool {
 		}
 		p.remark(list, r, d.describe(), "State does not have the configured value, so this looks like an edit that waits to be applied in place. "+
 			"If Azure's value is the right one, set it by hand"+at(d.Position)+".")
+		return false
+	case d.awaitsConversion() && !p.named(r):
+		p.remark(&p.Notes, r, d.describe(), "Under ignore_changes that is safe, and it looks like the preparation for a conversion. "+
+			"Name the address to take it back.")
 		return false
 	case d.source.Options.Root != "":
 		reason = "The configuration is a checkout in azdrift's cache. Run fix in a clone of the repository."

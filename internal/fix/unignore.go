@@ -13,6 +13,8 @@ type stopgap struct {
 	attribute string
 	// settled means that the entry hides nothing, now or when a conversion ends.
 	settled bool
+	// unknown says why the configured value is not known.
+	unknown string
 }
 
 // block identifies a resource block across instances, calls and sources.
@@ -46,6 +48,11 @@ func (p *planner) unignoreAll() {
 		if i := slices.IndexFunc(instances, func(g stopgap) bool { return g.settled && p.chosen(g.resource) }); i >= 0 {
 			p.unignore(instances[i], instances)
 		}
+		for _, g := range instances {
+			if r := g.resource; g.unknown != "" && !mentions(p.Left, r) {
+				p.remark(&p.Notes, r, g.attribute+" stays in ignore_changes.", "Its value could not be worked out: "+g.unknown+".")
+			}
+		}
 	}
 }
 
@@ -60,7 +67,7 @@ func (s *source) stopgaps() []stopgap {
 			settled := !x.Resource.Converting && slices.ContainsFunc(x.Attributes, func(a compare.Attribute) bool {
 				return a.Attribute == entry && a.Basis == compare.BasisConfig && a.Outcome == compare.None
 			})
-			found = append(found, stopgap{s, x.Resource, entry, settled})
+			found = append(found, stopgap{s, x.Resource, entry, settled, declaration.Settings[entry].Reason})
 		}
 	}
 	return found
@@ -68,7 +75,9 @@ func (s *source) stopgaps() []stopgap {
 
 func (p *planner) unignore(g stopgap, instances []stopgap) {
 	s, address := g.source, g.resource.Address
-	stays := func(reason string) { p.remark(&p.Notes, g.resource, g.attribute+" stays in ignore_changes.", reason) }
+	stays := func(reason string) {
+		p.remark(&p.Notes, g.resource, g.attribute+" stays in ignore_changes.", reason)
+	}
 	var needing []string
 	for _, other := range instances {
 		if !other.settled {

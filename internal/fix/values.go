@@ -79,7 +79,11 @@ func (p *planner) objection(d *drift, site tfconfig.Site, t *trial) string {
 			continue
 		}
 		for _, use := range changedUses(s.reading.Uses, next.reading.Uses) {
-			if other := s.drifts[use]; other == nil || !other.isMended(next) {
+			switch other := s.drifts[use]; {
+			case other != nil && other.isMended(next):
+			case use.Path == d.name() && use.Address != d.address():
+				others = append(others, use.Address+where)
+			default:
 				others = append(others, use.String()+where)
 			}
 		}

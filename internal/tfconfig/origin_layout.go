@@ -135,7 +135,9 @@ func (r *Reading) Unignore(address, attribute string) (site Site, found bool) {
 		return site, true
 	}
 	site.Splice = r.removal(whole)
-	whole = hcl.RangeBetween(block.TypeRange, block.Body.SrcRange)
+	if whole = block.Range(); site.IsJSON() {
+		whole = hcl.RangeBetween(block.TypeRange, block.Body.SrcRange)
+	}
 	if len(block.Body.Attributes) > 1 || len(block.Body.Blocks) > 0 || r.hasOtherComment(whole, entry) {
 		return site, true
 	}
