@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"time"
 )
 
@@ -24,7 +25,7 @@ const (
 )
 
 func listCommand(location Location, options Options) []Entry {
-	return []Entry{{Where: location.String(), object: command{location, options.Environ}}}
+	return []Entry{{Where: location.String(), object: command{location, slices.Concat(options.Environ, location.Environ)}}}
 }
 
 type command struct {

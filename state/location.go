@@ -26,9 +26,11 @@ type Location struct {
 	// a secret: print [Location.String].
 	Address string
 	// Command, in place of Address, is a program that prints a state, and its
-	// arguments. It runs in Dir, without a shell.
+	// arguments. It runs in Dir, without a shell, with Environ added to
+	// [Options.Environ].
 	Command []string
 	Dir     string
+	Environ []string
 	// Timeout bounds a listing over the network, and each read of a remote state
 	// or run of Command.
 	Timeout time.Duration

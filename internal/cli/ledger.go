@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/ledger"
+	"github.com/azdrift/azdrift/internal/locator"
 	"github.com/azdrift/azdrift/internal/settings"
 	"github.com/azdrift/azdrift/internal/wildcard"
 )
@@ -19,7 +21,31 @@ func (a *app) keeper(s *settings.Settings) (*ledger.Keeper, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ledger.NewKeeper(ledger.Directory(location), a.Now), nil
+	if !locator.IsURL(location) {
+		return ledger.NewKeeper(ledger.Directory(location), a.Now), nil
+	}
+	store, err := a.blobStore(s, location)
+	if err != nil {
+		// As with any store that fails, each use says so, and warnings still go out.
+		store = ledger.Unusable(locator.Redact(location), err)
+	}
+	return ledger.NewKeeper(store, a.Now), nil
+}
+
+func (a *app) blobStore(s *settings.Settings, location string) (ledger.Store, error) {
+	address, err := locator.ParseBlob(location)
+	if err != nil {
+		return nil, err
+	}
+	client, err := a.connect(s, nil)
+	if err != nil {
+		return nil, err
+	}
+	container, err := client.Container(address.SignedContainer())
+	if err != nil {
+		return nil, err
+	}
+	return ledger.InContainer(container, strings.Trim(address.Path, "/")), nil
 }
 
 // amendFinding changes the ledger's record of one open finding, named by its

@@ -174,3 +174,18 @@ func (b *blobStore) hold(ctx context.Context, id string) (done func()) {
 		<-stopped
 	}
 }
+
+// Unusable returns a [Store] for a container that could not be opened. Every
+// call fails with err.
+func Unusable(name string, err error) Store { return unusable{name, err} }
+
+type unusable struct {
+	name string
+	err  error
+}
+
+func (u unusable) String() string                                           { return u.name }
+func (u unusable) Load(context.Context, Revision) ([]byte, Revision, error) { return nil, "", u.err }
+func (u unusable) Swap(context.Context, Revision, []byte) (Revision, error) { return "", u.err }
+func (u unusable) KeepAside(context.Context, []byte) (string, error)        { return "", u.err }
+func (u unusable) Turn(context.Context) (func(), error)                     { return nil, u.err }

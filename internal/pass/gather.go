@@ -25,10 +25,12 @@ func (s *Scanner) gather(ctx context.Context, t *target, inventory *azure.Invent
 		return nil
 	}
 	source := &t.Source
+	instances := s.withVanished(source.Name, read.Instances)
 	input := &compare.Source{Name: source.Name, ProviderVersion: source.ProviderVersion, State: c.exclude(source, instances)}
 	input.Managed = read.ManagedByType
 	if source.TFDir != "" {
 		options := s.configOptions(source)
+		var err error
 		if input.Config, err = tfconfig.Evaluate(ctx, options, instances); err != nil {
 			// State stands in, which still catches most dangers.
 			input.Config, c.Doubtful = nil, true
@@ -78,7 +80,7 @@ func (s *Scanner) remembersResources(source string) (remembered bool) {
 		s.Memory.View(func(l *ledger.Ledger) {
 			if known := l.Sources[source]; known != nil {
 				for _, record := range known.Resources {
-					remembered = remembered || !record.Unmanaged
+					remembered = remembered || record.UnmanagedAt.IsZero()
 				}
 			}
 		})

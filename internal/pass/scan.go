@@ -42,8 +42,13 @@ type Scanner struct {
 type checked struct {
 	ledger.Observation
 	locking
+	hold   hold
 	errors []report.Error
 	notes  []string
+	// where is the state's path or URL, and parent the source that matched it.
+	where, parent string
+	// skipped means that a glob matched it, and it is no state.
+	skipped bool
 	// configured means that the source has a configuration, readable or not.
 	configured bool
 	// skimmed means that Resource Graph alone vouches for some of it.
@@ -54,12 +59,15 @@ type checked struct {
 // Scan is what came of every source.
 type Scan struct {
 	sources []*checked
+	// skipped entries are in the report, and nowhere else.
+	skipped []*checked
 	survey  *guard.Survey
 }
 
 // Scan checks every source.
 func (s *Scanner) Scan(ctx context.Context) *Scan {
 	scan := s.each(ctx, func(input *compare.Source, c *checked, _ *azure.Inventory) { s.judge(input, c) })
+	s.markShared(scan)
 	scan.describeLocks(ctx)
 	return scan
 }
@@ -79,36 +87,41 @@ func (s *Scanner) judge(input *compare.Source, c *checked) {
 type judge func(input *compare.Source, c *checked, inventory *azure.Inventory)
 
 func (s *Scanner) each(ctx context.Context, conclude judge) *Scan {
-	sources := s.Settings.Sources
+	targets := s.expand(ctx, s.Settings.Sources)
 	inventory, survey := s.Azure.NewInventory(), s.Guard().Survey()
-	results := make([]*checked, len(sources))
+	results := make([]*checked, len(targets))
 	var (
 		group    errgroup.Group
 		progress sync.Mutex
 		done     int
 	)
 	group.SetLimit(sourcesAtOnce)
-	for i := range sources {
+	for i := range targets {
 		group.Go(func() error {
-			results[i] = s.check(ctx, &sources[i], inventory, survey, conclude)
+			results[i] = s.check(ctx, &targets[i], inventory, survey, conclude)
 			progress.Lock()
 			defer progress.Unlock()
 			if done++; s.Progress != nil {
-				s.Progress(done, len(sources))
+				s.Progress(done, len(targets))
 			}
 			return nil
 		})
 	}
 	_ = group.Wait() // Failures are in the results.
-	return &Scan{sources: results, survey: survey}
+	scan := &Scan{survey: survey}
+	scan.sources, scan.skipped = setSkippedAside(results)
+	return scan
 }
 
-func (s *Scanner) check(ctx context.Context, source *settings.Source, inventory *azure.Inventory, survey *guard.Survey, conclude judge) (c *checked) {
-	c = &checked{Observation: ledger.Observation{Source: source.Name}, locking: locking{survey: survey}, configured: source.TFDir != ""}
+func (s *Scanner) check(ctx context.Context, t *target, inventory *azure.Inventory, survey *guard.Survey, conclude judge) (c *checked) {
+	c = &checked{Observation: ledger.Observation{Source: t.Name}, locking: locking{survey: survey}, configured: t.TFDir != ""}
+	if c.parent = t.parent; len(t.StateCommand) == 0 { // One program prints many states.
+		c.where = t.entry.Where
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			// Only its type: a panic's value could quote the state.
-			s.Logger.Error("panic while checking a source", "source", source.Name, "panic", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+			s.Logger.Error("panic while checking a source", "source", t.Name, "panic", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
 			c.Result = nil
 			c.errors = append(c.errors, report.Error{Source: c.Source, Message: "a bug in azdrift stopped the check; the log has the details"})
 		}
@@ -116,7 +129,7 @@ func (s *Scanner) check(ctx context.Context, source *settings.Source, inventory 
 			c.Failure = c.errors[0].Message
 		}
 	}()
-	if input := s.gather(ctx, source, inventory, c); input != nil {
+	if input := s.gather(ctx, t, inventory, c); input != nil {
 		conclude(input, c, inventory)
 	}
 	return c

@@ -8,6 +8,9 @@ import (
 	"github.com/azdrift/azdrift/internal/report"
 )
 
+// healthSkipped is that of an entry which a glob matched, and which is no state.
+const healthSkipped report.Health = "skipped"
+
 // Summarise makes a report of a scan. With all, it lists every resource too.
 func (s *Scanner) Summarise(scan *Scan, all bool, now time.Time) *report.Report {
 	r := &report.Report{}
@@ -17,6 +20,9 @@ func (s *Scanner) Summarise(scan *Scan, all bool, now time.Time) *report.Report 
 	for _, c := range scan.sources {
 		r.Sources = append(r.Sources, c.account())
 		r.Errors = append(r.Errors, c.errors...)
+		if stale, is := c.staleHold(now); is {
+			r.Errors = append(r.Errors, stale)
+		}
 		if c.Result == nil {
 			continue
 		}
@@ -24,6 +30,9 @@ func (s *Scanner) Summarise(scan *Scan, all bool, now time.Time) *report.Report 
 		if all {
 			r.Resources = append(r.Resources, c.Result.Resources...)
 		}
+	}
+	for _, c := range scan.skipped {
+		r.Sources = append(r.Sources, report.Source{Name: c.Source, Health: healthSkipped, Notes: c.notes})
 	}
 	if hint := scan.stateOnlyHint(); hint != "" {
 		r.Hints = append(r.Hints, hint)

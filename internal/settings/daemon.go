@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/robfig/cron/v3"
+
+	"github.com/azdrift/azdrift/internal/locator"
 )
 
 const (
@@ -21,6 +23,7 @@ const (
 
 // Ledger is the [ledger] table.
 type Ledger struct {
+	// Path is a directory, or the URL of a blob container, which may hold a SAS.
 	Path string `toml:"path"`
 }
 
@@ -78,8 +81,14 @@ func ParseSchedule(spec string) (cron.Schedule, error) {
 
 func (s *Settings) checkLedger() error {
 	s.Ledger.Path = strings.TrimSpace(s.Ledger.Path)
-	if strings.Contains(s.Ledger.Path, "://") {
-		return errors.New("ledger.path must be a directory")
+	if locator.IsURL(s.Ledger.Path) {
+		if _, err := locator.ParseBlob(s.Ledger.Path); err != nil {
+			return fmt.Errorf("ledger.path must be a directory or a blob container: %w", err)
+		}
+		return nil
+	}
+	if locator.Redact(s.Ledger.Path) != s.Ledger.Path {
+		return errors.New("ledger.path looks like a URL without its https://")
 	}
 	s.Ledger.Path = s.resolve(s.Ledger.Path)
 	return nil

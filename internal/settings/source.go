@@ -9,12 +9,18 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-version"
+
+	"github.com/azdrift/azdrift/internal/locator"
 )
 
-// Source is one [[source]] table: a state, and the configuration that goes with it.
+// Source is one [[source]] table: one state or many, and the configuration that goes
+// with them. State may hold a secret: print it through [locator.Redact].
 type Source struct {
 	Name            string    `toml:"name"`
 	State           string    `toml:"state"`
+	StateEnv        string    `toml:"state_env"`
+	StateCommand    []string  `toml:"state_command"`
+	StateTimeout    Duration  `toml:"state_timeout"`
 	TFDir           string    `toml:"tf_dir"`
 	VarFiles        []string  `toml:"var_files"`
 	Workspace       string    `toml:"workspace"`
@@ -23,6 +29,8 @@ type Source struct {
 
 	// Vars come from the command line, in its order, and outrank VarFiles.
 	Vars []Var `toml:"-"`
+	// Only narrows a source of many states to the one of this name, or those under it.
+	Only string `toml:"-"`
 }
 
 // Var is a --var-file or a --var.
@@ -47,12 +55,21 @@ func (s *Settings) checkSources() error {
 		}
 		// Named before its paths are resolved, so that the name, which the ledger
 		// goes by, doesn't depend on the current directory.
-		source.Name = cmp.Or(strings.TrimSpace(source.Name), filepath.ToSlash(cmp.Or(source.State, source.TFDir)))
+		source.Name = cmp.Or(strings.TrimSpace(source.Name), NameOfState(source.State), filepath.ToSlash(source.TFDir))
+		if source.Name == "" {
+			return fmt.Errorf("source %d: needs a name", i+1)
+		}
 		if names[source.Name] {
 			return fmt.Errorf("two sources are named %q", source.Name)
 		}
 		names[source.Name] = true
-		source.State, source.TFDir = s.resolve(source.State), s.resolve(source.TFDir)
+		source.TFDir = s.resolve(source.TFDir)
+		if !locator.IsURL(source.State) {
+			source.State = s.resolve(source.State)
+		}
+		if err := s.resolveProgram(source.StateCommand); err != nil {
+			return fmt.Errorf("source %d: state_command: %w", i+1, err)
+		}
 		for j, file := range source.VarFiles {
 			source.VarFiles[j] = s.resolve(file)
 		}
@@ -60,16 +77,33 @@ func (s *Settings) checkSources() error {
 	return nil
 }
 
+// resolveProgram makes a program's relative path start at the file, although it
+// may run in another directory. A bare name is left to PATH.
+func (s *Settings) resolveProgram(command []string) (err error) {
+	if len(command) > 0 && filepath.Base(command[0]) != command[0] {
+		command[0], err = filepath.Abs(s.resolve(command[0]))
+	}
+	return err
+}
+
+// NameOfState names a source after its state, without credentials. A glob gives
+// its fixed part, so that each match is named by its own path.
+func NameOfState(state string) string {
+	name := filepath.ToSlash(locator.Redact(state))
+	if fixed, _, isGlob := strings.Cut(name, "*"); isGlob {
+		name = cmp.Or(fixed[:strings.LastIndex(fixed, "/")+1], ".")
+	}
+	return cmp.Or(strings.TrimSuffix(name, "/"), name)
+}
+
 var subscriptionID = regexp.MustCompile(`^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
 
 func (s *Source) check() error {
 	s.State, s.TFDir = strings.TrimSpace(s.State), strings.TrimSpace(s.TFDir)
-	switch {
-	case s.State == "" && s.TFDir == "":
-		return errors.New("needs state or tf_dir")
-	case s.State == "-":
-		return errors.New("only --state can read standard input")
-	case s.TFDir == "" && (len(s.VarFiles) > 0 || s.Workspace != ""):
+	if err := s.checkState(); err != nil {
+		return err
+	}
+	if s.TFDir == "" && (len(s.VarFiles) > 0 || s.Workspace != "") {
 		return errors.New("var_files and workspace need tf_dir")
 	}
 	if err := CheckProviderVersion(s.ProviderVersion); err != nil {
@@ -86,6 +120,28 @@ func (s *Source) check() error {
 		}
 	}
 	return nil
+}
+
+func (s *Source) checkState() error {
+	ways := 0
+	for _, given := range []bool{s.State != "", s.StateEnv != "", s.StateCommand != nil} {
+		if given {
+			ways++
+		}
+	}
+	switch {
+	case ways == 0 && s.TFDir == "":
+		return errors.New("needs state or tf_dir")
+	case ways > 1:
+		return errors.New("takes only one of state, state_env and state_command")
+	case s.State == "-":
+		return errors.New("only --state can read standard input")
+	case s.StateCommand != nil && (len(s.StateCommand) == 0 || s.StateCommand[0] == ""):
+		return errors.New(`state_command must name a program, as in ["tofu", "state", "pull"]`)
+	case s.StateTimeout < 0:
+		return errors.New("state_timeout is negative")
+	}
+	return checkSecretSource("state", s.StateEnv, "")
 }
 
 // CheckProviderVersion accepts one exact version, or none.
