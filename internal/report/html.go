@@ -15,7 +15,9 @@ import (
 	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
-var _ = register("html", func(w io.Writer, r *Report, _ Options) error { return Page{Report: r, Time: time.Now()}.Write(w) })
+func init() {
+	register("html", func(w io.Writer, r *Report, _ Options) error { return Page{Report: r, Time: time.Now()}.Write(w) })
+}
 
 // Page is a report as one HTML document, which loads nothing and runs nothing.
 type Page struct {

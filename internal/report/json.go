@@ -5,7 +5,9 @@ import (
 	"io"
 )
 
-var _ = register("json", func(w io.Writer, r *Report, _ Options) error { return WriteJSON(w, r) })
+func init() {
+	register("json", func(w io.Writer, r *Report, _ Options) error { return WriteJSON(w, r) })
+}
 
 // WriteJSON writes a value the way every JSON output is written.
 func WriteJSON[T any](w io.Writer, value T) error {

@@ -10,7 +10,7 @@ import (
 	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
-var _ = register("markdown", writeMarkdown)
+func init() { register("markdown", writeMarkdown) }
 
 // markdownBudget keeps a report inside the 65,536 characters of a pull-request
 // comment, with room for the closing lines.

@@ -171,9 +171,8 @@ type renderer func(w io.Writer, r *Report, options Options) error
 var renderers = map[string]renderer{}
 
 // register adds a format; each format's file calls it once.
-func register(name string, render renderer) renderer {
+func register(name string, render renderer) {
 	renderers[name] = render
-	return render
 }
 
 // Formats returns the names that [Report.Write] takes.

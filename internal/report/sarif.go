@@ -15,7 +15,7 @@ import (
 	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
-var _ = register("sarif", writeSARIF)
+func init() { register("sarif", writeSARIF) }
 
 // maxSARIFResults is the most that GitHub code scanning takes in one run.
 const maxSARIFResults = 25000

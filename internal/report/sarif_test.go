@@ -13,15 +13,15 @@ import (
 	"github.com/azdrift/azdrift/compare"
 )
 
-// sarifValidator holds output to the OASIS SARIF 2.1.0 schema (errata 01), of
-// which testdata has an unchanged copy.
+// sarifValidator decodes the output. If $AZDRIFT_SARIF_SCHEMA names the OASIS
+// schema, as it does in make integration, the output is held to that too.
 func sarifValidator(t *testing.T) func(*Report) sarifRun {
 	t.Helper()
-	compiler := jsonschema.NewCompiler()
-	compiler.AssertFormat()
-	schema, err := compiler.Compile(filepath.Join("testdata", "sarif-schema-2.1.0.json"))
-	if err != nil {
-		t.Fatal(err)
+	var schema *jsonschema.Schema
+	if path := os.Getenv("AZDRIFT_SARIF_SCHEMA"); path != "" {
+		compiler := jsonschema.NewCompiler()
+		compiler.AssertFormat()
+		schema = compiler.MustCompile(path)
 	}
 	return func(r *Report) sarifRun {
 		t.Helper()
@@ -31,7 +31,7 @@ func sarifValidator(t *testing.T) func(*Report) sarifRun {
 			t.Fatal(err)
 		}
 		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(out.Bytes()))
-		if err == nil {
+		if err == nil && schema != nil {
 			err = schema.Validate(document)
 		}
 		var log sarifLog

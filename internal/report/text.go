@@ -8,7 +8,7 @@ import (
 	"github.com/azdrift/azdrift/compare"
 )
 
-var _ = register("text", writeText)
+func init() { register("text", writeText) }
 
 func writeText(w io.Writer, r *Report, options Options) error {
 	t := newTerminal(w, options)
