@@ -190,7 +190,7 @@ func hasRetiredKind(b *subject) *flaw {
 		switch {
 		case set && !kind.Known:
 			doubt = &kind
-		case kind.Value == "Storage" || kind.Value == "BlobStorage":
+		case strings.EqualFold(kind.Value, "Storage") || strings.EqualFold(kind.Value, "BlobStorage"):
 			return &flaw{
 				severity: b.unlessGuarded(), class: compare.ClassKind, at: b.written(kind),
 				summary: "The kinds Storage and BlobStorage are retired, and Microsoft upgrades such accounts by itself. " +

@@ -27,7 +27,7 @@ type directive struct {
 func directivesIn(comments []tfconfig.Comment) []directive {
 	var directives []directive
 	for _, comment := range comments {
-		if match := directivePattern.FindStringSubmatch(comment.Text); match != nil {
+		if match := directivePattern.FindStringSubmatch(strings.Join(strings.Fields(comment.Text), " ")); match != nil {
 			directives = append(directives, directive{comment, match[1], match[2]})
 		}
 	}

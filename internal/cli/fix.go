@@ -62,7 +62,7 @@ hand; 1 bad usage, or something could not be checked or written.`,
 					"azdrift scan --all lists them; quote an address with brackets for your shell",
 				}
 			}
-			return a.deliverFix(plan, fixRun{write: write, complete: len(problems) == 0, nameSource: len(scanner.Settings.Sources) > 1})
+			return a.deliverFix(plan, fixRun{write: write, complete: len(problems) == 0, nameSource: plan.Sources > 1})
 		},
 	}
 	sources.define(cmd)
@@ -118,12 +118,15 @@ func (a *app) deliverFix(plan *fix.Plan, run fixRun) error {
 		}
 		a.tellOfFix("Read terraform plan before you apply.")
 	case withheld:
-		a.tellOfFix("The diff is withheld: an edit is on or beside a line that seems to hold a secret. --write applies it without showing it.")
+		a.tellOfFix("The diff is withheld: an edited line seems to hold a secret. --write applies it without showing it.")
 		run.complete = false
 	default:
 		a.tellOfFix("Nothing was written: --write applies this diff.")
 		if diff.Base != "" {
 			a.tellOfFix("Its paths start at " + diff.Base + ".")
+		}
+		if diff.Tight {
+			a.tellOfFix("Lines that seem to hold secrets are left out of its context, so git apply needs --unidiff-zero.")
 		}
 		for _, name := range diff.Unpatchable {
 			a.tellOfFix(name + " is in UTF-16, which git apply and patch cannot edit.")

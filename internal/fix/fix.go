@@ -29,6 +29,8 @@ type Plan struct {
 	Edits, Left, Notes []Remark
 	// Unmatched are the names that chose no resource.
 	Unmatched []string
+	// Sources counts those that were checked against Azure.
+	Sources int
 
 	files *files
 	// roots are the real directories of the sources that were edited.
@@ -81,7 +83,9 @@ func Make(ctx context.Context, sources []Source, names []string) (*Plan, error) 
 		if s.evaluation, err = p.evaluate(s); err != nil && s.Input != nil {
 			return nil, err
 		}
-		p.sources = append(p.sources, s)
+		if p.sources = append(p.sources, s); s.Input != nil {
+			p.Sources++
+		}
 	}
 	if err := p.checkNames(); err != nil {
 		return nil, err

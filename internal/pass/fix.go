@@ -2,6 +2,7 @@ package pass
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -25,6 +26,8 @@ func (s *Scanner) Fix(ctx context.Context, names []string, bystanders []settings
 		sources []fix.Source
 	)
 	inputs := map[string]*compare.Source{}
+	// Resource Graph lags, and could miss a conversion that has just begun.
+	s.Settings.Azure.Inventory = ""
 	scan := s.each(ctx, func(input *compare.Source, c *checked, _ *azure.Inventory) {
 		if s.judge(input, c); !c.configured {
 			c.errors = append(c.errors, report.Error{Source: c.Source, Message: "there is no configuration to edit", Hint: "give its directory, or tf_dir"})
@@ -35,34 +38,55 @@ func (s *Scanner) Fix(ctx context.Context, names []string, bystanders []settings
 			inputs[c.Source] = input
 		}
 	})
-	for i, c := range scan.sources {
-		errs = append(errs, c.errors...)
-		if source := &s.Settings.Sources[i]; source.TFDir != "" {
+	results := map[string]*checked{}
+	for _, c := range scan.sources {
+		errs, results[c.Source] = append(errs, c.errors...), c
+	}
+	for _, t := range s.expand(ctx, s.Settings.Sources) {
+		if c := results[t.Name]; c != nil && t.TFDir != "" {
 			sources = append(sources, fix.Source{
-				Name: c.Source, Options: s.configOptions(source), Input: inputs[c.Source], Partial: len(c.ExcludedKeys) > 0,
+				Name: t.Name, Options: s.configOptions(&t.Source), Input: inputs[t.Name], Partial: len(c.ExcludedKeys) > 0,
 			})
+			delete(inputs, t.Name)
 		}
 	}
-	checked := slices.Clone(sources)
-	for i := range bystanders {
-		options := s.configOptions(&bystanders[i])
-		isChecked := slices.ContainsFunc(checked, func(source fix.Source) bool {
-			return source.Name == bystanders[i].Name || sameInputs(source.Options, options)
-		})
-		if bystanders[i].TFDir != "" && !isChecked {
-			sources = append(sources, fix.Source{Name: bystanders[i].Name, Options: options})
-		}
+	for _, name := range slices.Sorted(maps.Keys(inputs)) {
+		errs = append(errs, report.Error{Source: name, Message: "the list of states changed while fix ran", Hint: "run it again"})
 	}
-	plan, err := fix.Make(ctx, sources, names)
+	plan, err := fix.Make(ctx, append(sources, s.unchecked(ctx, bystanders, sources, scan)...), names)
 	return plan, errs, err
 }
 
-func sameInputs(a, b tfconfig.Options) bool {
-	samePath := func(a, b string) bool {
-		a, _ = filepath.Abs(a)
-		b, _ = filepath.Abs(b)
-		return a == b
+// unchecked returns the bystanders that are not among the sources. One is listed,
+// to learn its workspaces, only if it shares a directory with them.
+func (s *Scanner) unchecked(ctx context.Context, bystanders []settings.Source, sources []fix.Source, scan *Scan) []fix.Source {
+	var others []fix.Source
+	for _, bystander := range bystanders {
+		if bystander.TFDir == "" {
+			continue
+		}
+		targets := []target{{Source: bystander}}
+		if slices.ContainsFunc(sources, func(source fix.Source) bool { return samePath(source.Options.Dir, bystander.TFDir) }) {
+			targets = s.targetsOf(ctx, bystander)
+		}
+		for _, t := range targets {
+			options := s.configOptions(&t.Source)
+			isChecked := func(source fix.Source) bool { return source.Name == t.Name || sameInputs(source.Options, options) }
+			if !slices.ContainsFunc(sources, isChecked) && !slices.ContainsFunc(scan.skipped, func(c *checked) bool { return c.Source == t.Name }) {
+				others = append(others, fix.Source{Name: t.Name, Options: options})
+			}
+		}
 	}
+	return others
+}
+
+func samePath(a, b string) bool {
+	a, _ = filepath.Abs(a)
+	b, _ = filepath.Abs(b)
+	return a == b
+}
+
+func sameInputs(a, b tfconfig.Options) bool {
 	sameVar := func(a, b tfconfig.VarArg) bool { return a.Assignment == b.Assignment && samePath(a.File, b.File) }
 	return a.Root == b.Root && samePath(a.Dir, b.Dir) && a.Workspace == b.Workspace && slices.EqualFunc(a.Vars, b.Vars, sameVar)
 }
