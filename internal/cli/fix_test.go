@@ -369,3 +369,25 @@ func TestFixEditsNestedBlocksAndKeepsDeliberateEntries(t *testing.T) {
 		})
 	}
 }
+
+func TestFixEditsAnAzapiBodyThroughALink(t *testing.T) {
+	for _, form := range []string{"%s", "jsonencode(%s)"} {
+		w := clitest.New(t)
+		w.SetLive("stdata", "ZRS")
+		body := fmt.Sprintf(form, `{ kind = "StorageV2", sku = { name = "Standard_«LRS|ZRS»" } }`)
+		before, want := unmark(fmt.Sprintf("resource \"azapi_resource\" \"this\" {\n  type = \"Microsoft.Storage/storageAccounts@2023-05-01\"\n"+
+			"  name = \"stdata\"\n  parent_id = %q\n  body = %s\n}\n", azapiGroup, body))
+		w.Write("common/storage.tf", before)
+		w.Write("infra/terraform.tfstate", azapiState(`{"value":`+azapiBody+`,"type":["object",{}]}`, "null"))
+		if os.Symlink("../common/storage.tf", w.Path("infra/storage.tf")) != nil {
+			t.Skip("no symbolic links here")
+		}
+		out := w.Run("fix", w.Path("infra"), "--write")
+		if got := readTree(w, w.Path("common"))["storage.tf"]; got != want || !strings.HasPrefix(out.Stdout, "--- a/common/storage.tf\n") {
+			t.Errorf("%s\n%s%s", got, out.Stdout, out.Stderr)
+		}
+		if !strings.Contains(out.Stderr, "symbolic link") {
+			t.Errorf("no word of the link:\n%s", out.Stderr)
+		}
+	}
+}
