@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+
+	"github.com/azdrift/azdrift/compare"
 )
 
 // Outline is what one directory's own files say about its place in a repository.
@@ -33,7 +35,7 @@ func ReadOutline(ctx context.Context, options Options) (*Outline, error) {
 	}
 	outline := &Outline{
 		ID: id, Backend: m.backend != nil,
-		Watched: slices.ContainsFunc(m.resources, func(d *definition) bool { return d.schema() != nil }),
+		Watched: slices.ContainsFunc(m.resources, (*definition).holdsData),
 	}
 	for _, call := range m.calls {
 		local, isLocal := localSource(literalAttribute(call.body, "source"))
@@ -44,4 +46,9 @@ func ReadOutline(ctx context.Context, options Options) (*Outline, error) {
 		}
 	}
 	return outline, nil
+}
+
+// holdsData leaves out the types that are evaluated only for what they do to others.
+func (d *definition) holdsData() bool {
+	return d.label == "azapi_resource" || slices.ContainsFunc(compare.Types(), func(t *compare.Type) bool { return t.Terraform() == d.label })
 }
