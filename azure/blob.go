@@ -3,7 +3,10 @@ package azure
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
+	"errors"
 	"io"
+	"io/fs"
 	"net/http"
 	"strings"
 	"time"
@@ -127,6 +130,9 @@ func (d *blobDownload) Close() error {
 	return d.body.Close()
 }
 
+// writeMark is the metadata by which a write recognises itself.
+const writeMark = "azdriftwrite"
+
 // Put stores a blob, all or nothing, if its ETag is still old, or, with an empty
 // old, if it does not exist. It returns the new ETag.
 func (c *Container) Put(ctx context.Context, name string, data []byte, old string) (etag string, err error) {
@@ -134,12 +140,22 @@ func (c *Container) Put(ctx context.Context, name string, data []byte, old strin
 	if old != "" {
 		condition = &blob.ModifiedAccessConditions{IfMatch: new(azcore.ETag(`"` + old + `"`))}
 	}
+	mark := rand.Text()
 	err = c.call(ctx, writerRole, func(ctx context.Context, client *container.Client) error {
 		stored, err := client.NewBlockBlobClient(name).Upload(ctx, streaming.NopCloser(bytes.NewReader(data)),
-			&blockblob.UploadOptions{AccessConditions: &blob.AccessConditions{ModifiedAccessConditions: condition}})
+			&blockblob.UploadOptions{
+				AccessConditions: &blob.AccessConditions{ModifiedAccessConditions: condition},
+				Metadata:         map[string]*string{writeMark: &mark},
+			})
 		etag = bareETag(stored.ETag)
 		return err
 	})
+	// A write whose answer was lost is sent again, and conflicts with itself.
+	if errors.Is(err, fs.ErrExist) {
+		if current, unknown := c.Stat(ctx, name); unknown == nil && current.Metadata[writeMark] == mark {
+			return current.ETag, nil
+		}
+	}
 	return etag, err
 }
 

@@ -23,6 +23,9 @@ const (
 	settleTime = 5 * time.Second
 	firstPause = 20 * time.Millisecond
 	rereads    = 6
+
+	// coarsestTick is above the step of any file system's timestamps.
+	coarsestTick = 2500 * time.Millisecond
 )
 
 func listLocal(ctx context.Context, address string) ([]Entry, error) {
@@ -63,7 +66,9 @@ func (f file) inspect() (status Status, modified time.Time, err error) {
 	if !info.Mode().IsRegular() { // A pipe can be read only once.
 		return status, modified, nil
 	}
-	status.Version = fmt.Sprintf("%d-%d", info.Size(), info.ModTime().UnixNano())
+	inode, changed := lastChange(string(f), info)
+	status.Version = fmt.Sprintf("%d-%d-%d-%d", info.Size(), info.ModTime().UnixNano(), inode, changed.UnixNano())
+	status.Fresh = time.Since(changed) < coarsestTick
 	dir, name := filepath.Split(string(f))
 	lockPath := dir + "." + name + lockInfoSuffix
 	if lock, err := os.Stat(lockPath); err == nil && lock.Mode().IsRegular() {
@@ -104,6 +109,7 @@ func (f file) read(ctx context.Context, _ string) (*State, Status, error) {
 		case after.Version != before.Version:
 			readErr = errKeepsChanging
 		case !errors.Is(readErr, io.ErrUnexpectedEOF) || time.Since(modified) > settleTime:
+			after.Fresh = before.Fresh
 			return read, after, readErr
 		}
 		if attempt == rereads {

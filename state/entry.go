@@ -35,6 +35,9 @@ type Entry struct {
 type Status struct {
 	// Version changes whenever the state does. Empty means that there is no telling.
 	Version string
+	// Fresh means that the state was written so lately that one more write might
+	// leave Version as it is. Such a Version must not be passed to [Entry.Read].
+	Fresh bool
 	// Held means that Terraform's lock is on it: a run is in progress, or crashed.
 	Held bool
 	// HeldSince is zero if the backend does not say.

@@ -42,7 +42,7 @@ func mustRead(t testing.TB, document string) *State {
 
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.AllowUnexported(compare.Instance{})); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
 }

@@ -136,7 +136,12 @@ func (b *BlobService) upload(r *http.Request, container, name string, body []byt
 		return blobFailure(http.StatusPreconditionFailed, "ConditionNotMet")
 	}
 	blob = b.store(container, name, body)
-	blob.metadata = nil
+	blob.metadata = map[string]string{}
+	for header := range r.Header {
+		if key, is := strings.CutPrefix(header, "X-Ms-Meta-"); is {
+			blob.metadata[key] = r.Header.Get(header)
+		}
+	}
 	answer := respond(http.StatusCreated, nil)
 	answer.header.Set("ETag", quotedETag(blob))
 	return answer

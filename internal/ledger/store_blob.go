@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -95,11 +94,6 @@ func (b *blobStore) Swap(ctx context.Context, old Revision, data []byte) (Revisi
 		return Revision(etag), nil
 	case !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrNotExist):
 		return "", cause("cannot be written", err)
-	}
-	// A write whose answer was lost is sent again, and conflicts with itself.
-	// Calling that a conflict would have the change applied twice.
-	if stored, current, err := b.Load(ctx, ""); err == nil && current != "" && bytes.Equal(stored, data) {
-		return current, nil
 	}
 	return "", ErrConflict
 }

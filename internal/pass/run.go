@@ -130,8 +130,10 @@ func (p *running) observe(ctx context.Context, scan *Scan) {
 	var findings []compare.Finding
 	var waiting []*compare.Finding
 	p.remember(ctx, func(l *ledger.Ledger) {
+		scan.deferShared(l)
 		waiting = scan.deletionsToWait(l)
-		l.Observe(append(listedAgain(l, observations), observations...), p.Started, p.Now())
+		observations := append(listedAgain(l, observations), observations...)
+		l.Observe(observations, p.Started, p.Now())
 		putOff(l, waiting, p.Now())
 		if p.Settings.Only == "" {
 			l.ObserveAbsences(observations, p.Now())

@@ -41,3 +41,25 @@ func (s *Scanner) markShared(scan *Scan) {
 	}
 	compare.MarkShared(results, remembered)
 }
+
+// deferShared keeps back a new warning that a resource is shared while another
+// finding on it is open. That one names the other states already, and were it
+// replaced by a milder one, nobody would hear of its end.
+func (s *Scan) deferShared(l *ledger.Ledger) {
+	troubled := map[string]bool{}
+	for _, record := range l.Open() {
+		if f := &record.Open.Finding; f.Class != compare.ClassShared && f.IsShared() {
+			troubled[compare.Key(f.ID)] = true
+		}
+	}
+	for _, c := range s.sources {
+		if c.Result == nil || len(troubled) == 0 {
+			continue
+		}
+		c.Result.Findings = slices.DeleteFunc(c.Result.Findings, func(f compare.Finding) bool {
+			record := l.Record(c.Source, f.ID)
+			known := record != nil && record.Open != nil && record.Open.Finding.Class == compare.ClassShared
+			return f.Class == compare.ClassShared && troubled[compare.Key(f.ID)] && !known
+		})
+	}
+}
