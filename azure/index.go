@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"maps"
 	"net/http"
 	"slices"
@@ -22,7 +21,6 @@ const (
 	maxIndexRows = 200_000
 	// indexPageTimeout gives up on Resource Graph while ARM can still stand in.
 	indexPageTimeout = 30 * time.Second
-	rowSeparator     = "\x00"
 )
 
 // graphColumns are the members of an ARM body that the resources table keeps.
@@ -53,44 +51,26 @@ func indexQuery(kind resourceType) string {
 	return "resources | where type =~ " + kustoString(kind.ARM()) + " | project " + strings.Join(projection, ", ") + " | order by id asc"
 }
 
-// index is one query's answer. A pass may hold a whole tenant, so each row is
-// one string, under the hash of its key.
+// index is one query's answer.
 type index struct {
-	paths []string
-	rows  map[uint64]string
+	table
 	// sizes counts the rows of each subscription.
 	sizes map[string]int
 	// total is how many rows Resource Graph says there are.
 	total int
 }
 
-var indexSeed = maphash.MakeSeed()
-
 func (x *index) add(found item) {
-	id, err := parseID(found.id)
-	if err != nil {
-		return
+	if id, err := parseID(found.id); err == nil {
+		x.table.add(found)
+		x.sizes[strings.ToLower(id.subscription)]++
 	}
-	values := make([]string, len(x.paths))
-	for i, path := range x.paths {
-		values[i] = found.values[path]
-	}
-	x.rows[maphash.String(indexSeed, compare.Key(found.id))] = strings.Join(values, rowSeparator)
-	x.sizes[strings.ToLower(id.subscription)]++
 }
 
 // lookUp returns nil for a resource that the index lacks.
 func (x *index) lookUp(key string) compare.Values {
-	row := strings.Split(x.rows[maphash.String(indexSeed, key)], rowSeparator)
-	if len(row) != len(x.paths) || compare.Key(row[0]) != key {
-		return nil
-	}
-	values := compare.Values{}
-	for i, value := range row {
-		if value != "" {
-			values[x.paths[i]] = value
-		}
-	}
+	values := x.get(key).values
+	maps.DeleteFunc(values, func(_, value string) bool { return value == "" })
 	return values
 }
 
@@ -98,9 +78,9 @@ var errIndexIncomplete = errors.New("the answer was cut short")
 
 // readIndex follows a query's pages. After an error it has those that came before.
 func (s *session) readIndex(ctx context.Context, kind resourceType, subscriptions []string) (*index, error) {
-	x := &index{paths: slices.Concat([]string{"id", compare.TagsKey}, kind.ARMPaths()), rows: map[uint64]string{}, sizes: map[string]int{}}
-	q := graphQuery{right: kind.ARM() + "/read", text: indexQuery(kind), subscriptions: subscriptions}
 	reader := newBodyReader(kind.ARMPaths())
+	x := &index{table: reader.newTable(), sizes: map[string]int{}}
+	q := graphQuery{right: kind.ARM() + "/read", text: indexQuery(kind), subscriptions: subscriptions}
 	for skipToken, pages := "", 1; ; pages++ {
 		known := len(x.rows)
 		limited, cancel := context.WithTimeout(ctx, indexPageTimeout)

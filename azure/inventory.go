@@ -93,7 +93,8 @@ func (i *Inventory) settleList(ctx context.Context, members []*wanted) {
 	var followUps errgroup.Group
 	followUps.SetLimit(maxCallsPerLane)
 	for _, w := range members {
-		found, listed := all.items[w.key]
+		found := all.items.get(w.key)
+		listed := found.id != ""
 		switch {
 		case listed:
 			w.live = compare.Live{Status: compare.Found, Properties: found.values}
@@ -122,10 +123,10 @@ func (i *Inventory) settleList(ctx context.Context, members []*wanted) {
 func (l listing) worthSingleReads() bool {
 	failed := failureOf(l.err)
 	if failed.silent {
-		return len(l.items) > 0
+		return l.items.size() > 0
 	}
 	return l.err == nil || failed.readSingly || failed.status == http.StatusForbidden || failed.gone() || failed.transient() || failed.garbled ||
-		(len(l.items) > 0 && failed.status != 0 && failed.status != http.StatusTooManyRequests)
+		(l.items.size() > 0 && failed.status != 0 && failed.status != http.StatusTooManyRequests)
 }
 
 // listingOf returns the list that a resource belongs in, read as kind says.
@@ -186,11 +187,11 @@ func (i *Inventory) movedTo(ctx context.Context, w *wanted) string {
 	top.steps = w.id.steps[:2]
 	suffix := strings.ToLower("/" + top.name())
 	var namesakes []resourceID
-	for key, found := range i.listingOf(ctx, top, w.kind).items {
-		if !strings.HasSuffix(key, suffix) {
+	for listed := range i.listingOf(ctx, top, w.kind).items.ids() {
+		if !strings.HasSuffix(compare.Key(listed), suffix) {
 			continue
 		}
-		if id, err := parseID(found.id); err == nil && !strings.EqualFold(id.group, top.group) {
+		if id, err := parseID(listed); err == nil && !strings.EqualFold(id.group, top.group) {
 			namesakes = append(namesakes, id)
 		}
 	}
@@ -199,5 +200,5 @@ func (i *Inventory) movedTo(ctx context.Context, w *wanted) string {
 	}
 	moved := namesakes[0]
 	moved.steps = slices.Concat(moved.steps, w.id.steps[2:])
-	return i.listingOf(ctx, moved, w.kind).items[compare.Key(moved.String())].id
+	return i.listingOf(ctx, moved, w.kind).items.get(compare.Key(moved.String())).id
 }

@@ -26,19 +26,22 @@ type item struct {
 	values compare.Values
 }
 
-// listing is a list, by [compare.Key]. If err is set it has only the pages that
-// came before.
+// listing is a list. If err is set it has only the pages that came before.
 type listing struct {
-	items map[string]item
+	items table
 	err   error
 }
 
 // bodyReader cuts ARM bodies down to their id and some paths.
-type bodyReader struct{ picker *jsonpath.Picker }
+type bodyReader struct {
+	picker *jsonpath.Picker
+	// paths are all that an item can have, the id first.
+	paths []string
+}
 
 func newBodyReader(paths []string) bodyReader {
 	selection := jsonpath.Selection{Paths: slices.Concat(paths, []string{"id"}), Raw: []string{compare.TagsKey}}
-	return bodyReader{jsonpath.Compile(selection)}
+	return bodyReader{jsonpath.Compile(selection), slices.Concat([]string{"id", compare.TagsKey}, paths)}
 }
 
 func (r bodyReader) item(d *jsontext.Decoder) (item, error) {
@@ -80,7 +83,7 @@ func (s *session) list(ctx context.Context, op operation, link string, paths []s
 		return listing{err: err}
 	}
 	reader := newBodyReader(paths)
-	all := map[string]item{}
+	all := reader.newTable()
 	visited := map[string]bool{}
 	for barren := 0; ; {
 		visited[link] = true
@@ -92,15 +95,15 @@ func (s *session) list(ctx context.Context, op operation, link string, paths []s
 		if !ok {
 			return listing{all, op.unintelligible()}
 		}
-		known := len(all)
+		known := all.size()
 		for _, found := range items {
-			all[compare.Key(found.id)] = found
+			all.add(found)
 		}
 		if next == "" {
-			quota.endList(began, len(visited), len(all))
+			quota.endList(began, len(visited), all.size())
 			return listing{items: all}
 		}
-		if barren++; len(all) > known {
+		if barren++; all.size() > known {
 			barren = 0
 		}
 		if link, ok = s.ownLink(next); !ok {

@@ -3,7 +3,6 @@ package azure
 import (
 	"context"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/resources/armlocks"
 
+	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/jsonpath"
 )
 
@@ -60,9 +60,10 @@ func (c *Client) Locks(ctx context.Context, subscription string) ([]Lock, error)
 	if all.err != nil {
 		return nil, all.err
 	}
-	locks := make([]Lock, 0, len(all.items))
-	for _, key := range slices.Sorted(maps.Keys(all.items)) {
-		lock, ok := lockOf(all.items[key])
+	locks := make([]Lock, 0, all.items.size())
+	byKey := func(a, b string) int { return strings.Compare(compare.Key(a), compare.Key(b)) }
+	for _, id := range slices.SortedFunc(all.items.ids(), byKey) {
+		lock, ok := lockOf(all.items.get(compare.Key(id)))
 		if !ok {
 			return nil, op.unintelligible()
 		}
