@@ -33,6 +33,7 @@ type estate struct {
 	mismatch   string
 	subjects   []*subject
 	invocation invocation
+	profiles   map[profileKey]Values
 
 	// Indexes that are built when first needed.
 	claims    map[string]string
@@ -44,6 +45,7 @@ type estate struct {
 func Judge(source Source) Result {
 	e := judgeAll(&source)
 	result := Result{Seen: make(map[string]Seen, len(e.subjects)), Problems: e.problems(), Mismatch: e.mismatch != ""}
+	result.Resources = slices.Grow(result.Resources, len(e.subjects))
 	worst := map[string]*Finding{}
 	for _, s := range e.subjects {
 		result.Resources = append(result.Resources, s.resource)
@@ -70,7 +72,7 @@ func Judge(source Source) Result {
 }
 
 func judgeAll(source *Source) *estate {
-	e := &estate{source: source, provider: newProvider(source), config: source.Config}
+	e := &estate{source: source, provider: newProvider(source), config: source.Config, profiles: map[profileKey]Values{}}
 	if e.mismatch = findMismatch(source); e.mismatch != "" {
 		e.config = nil
 	}

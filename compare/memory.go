@@ -1,18 +1,44 @@
 package compare
 
-import "maps"
+import (
+	"encoding/binary"
+	"maps"
+)
 
 // observe notes what is live, and forgets what was seen of a predecessor.
 func (s *subject) observe() {
-	s.liveValues = make(Values, len(s.typ.attributes))
-	for i := range s.typ.attributes {
-		if row := &s.typ.attributes[i]; !row.identity {
-			s.liveValues[row.name] = row.liveValue(s.live.Properties)
-		}
-	}
+	s.liveValues = s.profile()
 	if created := s.live.Properties[s.typ.created]; created != "" && s.seen.Created != "" && !sameInstant(created, s.seen.Created) {
 		s.resource.Replaced, s.seen = true, Seen{}
 	}
+}
+
+// profile returns the watched live values. Resources that are alike, as most are,
+// share one map, so nothing may change it.
+func (s *subject) profile() Values {
+	identity := make([]byte, 0, 256)
+	for i := range s.typ.attributes {
+		if row := &s.typ.attributes[i]; !row.identity {
+			value := row.liveValue(s.live.Properties)
+			identity = append(binary.AppendUvarint(identity, uint64(len(value))), value...)
+		}
+	}
+	if values := s.profiles[profileKey{s.typ, string(identity)}]; values != nil {
+		return values
+	}
+	values := make(Values, len(s.typ.attributes))
+	for i := range s.typ.attributes {
+		if row := &s.typ.attributes[i]; !row.identity {
+			values[row.name] = row.liveValue(s.live.Properties)
+		}
+	}
+	s.profiles[profileKey{s.typ, string(identity)}] = values
+	return values
+}
+
+type profileKey struct {
+	typ    *Type
+	values string
 }
 
 // sameInstant compares ARM times to the second: lists and single reads can

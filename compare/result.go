@@ -17,6 +17,7 @@ type Result struct {
 	// that state stood in for it. Problems says so too.
 	Mismatch bool
 	// Seen is for the next pass, by [Key]. It covers what was found in Azure.
+	// Entries share their Values, so callers must not change them.
 	Seen map[string]Seen
 	// Unwatched counts, by type, the resources that hold data but have no rules.
 	Unwatched map[string]int

@@ -1,10 +1,10 @@
 package compare
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Schema tells a reader what to keep of a Terraform resource type. Callers must
@@ -42,17 +42,13 @@ func ConfigSchema(terraformType string) *Schema {
 	return registry.configSchemas[terraformType]
 }
 
+var canonicalForm = []jsontext.Options{jsontext.ReorderRawObjects(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
 // Fingerprint reduces a JSON value to a digest that ignores spacing and the
 // order of keys. Null, and what is not JSON, give "".
 func Fingerprint(value []byte) string {
-	var decoded any
-	decoder := json.NewDecoder(bytes.NewReader(value))
-	decoder.UseNumber()
-	if err := decoder.Decode(&decoded); err != nil || decoded == nil {
-		return ""
-	}
-	canonical, err := json.Marshal(decoded)
-	if err != nil {
+	canonical, err := jsontext.AppendFormat(make([]byte, 0, len(value)), value, canonicalForm...)
+	if err != nil || string(canonical) == "null" {
 		return ""
 	}
 	sum := sha256.Sum256(canonical)
