@@ -2,6 +2,8 @@ package tfconfig
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -23,6 +25,8 @@ type disk struct {
 	// mounts has the real directory of each fetched module package, by the path
 	// that terraform init would give it.
 	mounts map[string]string
+	// reads, if set, notes each answer. Every read must therefore go through [ask].
+	reads *Reads
 }
 
 // mount returns the fetched package that holds path, and the rest of the path.
@@ -75,15 +79,26 @@ func access[T any](d disk, path string, free func(string) (T, error), fenced fun
 	return result, err
 }
 
+// stat is good for the kind of file only: the rest is not noted.
 func (d disk) stat(path string) (fs.FileInfo, error) {
-	return access(d, path, os.Stat, (*os.Root).Stat)
+	look := func(d disk, path string) (fs.FileInfo, error) { return access(d, path, os.Stat, (*os.Root).Stat) }
+	return ask(d, "kind", path, look, func(w io.Writer, info fs.FileInfo) { fmt.Fprint(w, info.Mode().Type()) })
 }
 
-func (d disk) open(path string) (*os.File, error) { return access(d, path, os.Open, (*os.Root).Open) }
+func (d disk) readFile(path string) ([]byte, error) {
+	return ask(d, "content", path, disk.content, func(w io.Writer, content []byte) { _, _ = w.Write(content) })
+}
 
 func (d disk) readDir(path string) ([]fs.DirEntry, error) {
-	return access(d, path, os.ReadDir, func(root *os.Root, rest string) ([]fs.DirEntry, error) {
-		return fs.ReadDir(root.FS(), filepath.ToSlash(rest))
+	look := func(d disk, path string) ([]fs.DirEntry, error) {
+		return access(d, path, os.ReadDir, func(root *os.Root, rest string) ([]fs.DirEntry, error) {
+			return fs.ReadDir(root.FS(), filepath.ToSlash(rest))
+		})
+	}
+	return ask(d, "entries", path, look, func(w io.Writer, entries []fs.DirEntry) {
+		for _, entry := range entries {
+			fmt.Fprintf(w, "%q %v\n", entry.Name(), entry.Type())
+		}
 	})
 }
 
@@ -92,7 +107,22 @@ func (d disk) identity(path string) (string, error) {
 	if _, err := d.stat(path); err != nil {
 		return "", err
 	}
-	return realPath(filepath.Join(d.fence(path))), nil
+	dir, rest := d.fence(path)
+	return d.realPath(filepath.Join(dir, rest)), nil
+}
+
+// realPath and exists look past any fence.
+func (d disk) realPath(path string) string {
+	resolved, _ := ask(d, "real path", path, func(_ disk, path string) (string, error) { return realPath(path), nil }, spellPlainly)
+	return resolved
+}
+
+func (d disk) exists(path string) bool {
+	found, _ := ask(d, "exists", path, func(_ disk, path string) (bool, error) {
+		_, err := os.Lstat(path)
+		return err == nil, nil
+	}, spellPlainly)
+	return found
 }
 
 func (d disk) abs(path string) (string, error) {
@@ -108,9 +138,8 @@ type subtree struct {
 	dir  string
 }
 
-func (s subtree) Open(name string) (fs.File, error) {
-	return s.disk.open(filepath.Join(s.dir, name))
-}
+// Open is never called, since Glob prefers the other two methods.
+func (subtree) Open(string) (fs.File, error) { return nil, errors.ErrUnsupported }
 
 func (s subtree) Stat(name string) (fs.FileInfo, error) {
 	return s.disk.stat(filepath.Join(s.dir, name))

@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -26,9 +25,9 @@ func (e *evaluator) projectDir() string {
 	if e.project != "" {
 		return e.project
 	}
-	e.project = realPath(e.options.dir())
+	e.project = e.disk.realPath(e.options.dir())
 	for dir := e.project; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if e.disk.exists(filepath.Join(dir, ".git")) {
 			e.project = dir
 			break
 		}
@@ -80,7 +79,7 @@ func (c call) target(arguments int) (target, *value) {
 		t.outside = !filepath.IsLocal(rest)
 		return t, nil
 	}
-	relative, err := filepath.Rel(c.projectDir(), realPath(t.path))
+	relative, err := filepath.Rel(c.projectDir(), c.disk.realPath(t.path))
 	t.outside = err != nil || !filepath.IsLocal(relative) || strings.HasPrefix(filepath.ToSlash(relative), ".git/")
 	if t.outside && c.disk.isFetched(c.at.Filename) {
 		return target{}, new(c.unreadable())
@@ -171,7 +170,9 @@ func (c call) fileSet() value {
 	}
 	var names []cty.Value
 	for _, match := range matches {
-		if info, err := fs.Stat(dir, match); err == nil && info.Mode().IsRegular() {
+		if info, err := fs.Stat(dir, match); errors.Is(err, errOutside) {
+			return c.unreadable()
+		} else if err == nil && info.Mode().IsRegular() {
 			names = append(names, cty.StringVal(match))
 		}
 	}

@@ -46,6 +46,9 @@ type definition struct {
 func (d *definition) schema() *compare.Schema { return compare.ConfigSchema(d.label) }
 
 func (e *evaluator) loadModule(dir string) (*module, error) {
+	if m := e.loaded[dir]; m != nil {
+		return m, nil
+	}
 	resolved, err := e.disk.identity(dir)
 	if err != nil {
 		return nil, pathError(dir, err)
@@ -57,6 +60,7 @@ func (e *evaluator) loadModule(dir string) (*module, error) {
 		}
 		e.modules[resolved] = m
 	}
+	e.loaded[dir] = e.modules[resolved]
 	return e.modules[resolved], nil
 }
 

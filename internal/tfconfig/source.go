@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -19,8 +20,8 @@ var (
 	errTooLarge   = fmt.Errorf("larger than %d MiB", maxFileBytes>>20)
 )
 
-// readFile refuses devices and pipes, which could block or never end.
-func (d disk) readFile(path string) ([]byte, error) {
+// content refuses devices and pipes, which could block or never end.
+func (d disk) content(path string) ([]byte, error) {
 	info, err := d.stat(path)
 	if err != nil {
 		return nil, pathError(path, err)
@@ -28,7 +29,7 @@ func (d disk) readFile(path string) ([]byte, error) {
 	if !info.Mode().IsRegular() {
 		return nil, pathError(path, errNotRegular)
 	}
-	file, err := d.open(path)
+	file, err := access(d, path, os.Open, (*os.Root).Open)
 	if err != nil {
 		return nil, pathError(path, err)
 	}

@@ -35,6 +35,8 @@ type Options struct {
 	// Occupied lists the module instances that hold anything in the state, of
 	// whatever type. They block a move.
 	Occupied []string
+
+	reads *Reads
 }
 
 // VarArg is one --var-file or one --var.
@@ -47,7 +49,7 @@ type VarArg struct {
 
 func (o Options) dir() string { return filepath.Clean(o.Dir) }
 
-func (o Options) disk() disk { return disk{root: o.Root, mounts: map[string]string{}} }
+func (o Options) disk() disk { return disk{root: o.Root, mounts: map[string]string{}, reads: o.reads} }
 
 func (o Options) getenv(name string) string {
 	for _, pair := range slices.Backward(o.Environ) {
@@ -107,6 +109,7 @@ type evaluator struct {
 	lock      lockFile
 	installed map[string]installedModule
 	modules   map[string]*module // by real directory
+	loaded    map[string]*module // by the directory as it was named
 	files     map[string]*dataFile
 	project   string // see projectDir
 	inputs    map[string]value
@@ -120,6 +123,7 @@ func newEvaluator(ctx context.Context, options Options, instances int) *evaluato
 		meter:   meter{ctx: ctx, disk: options.disk(), work: baseWork + workPerInstance*instances},
 		options: options,
 		modules: map[string]*module{},
+		loaded:  map[string]*module{},
 		files:   map[string]*dataFile{},
 	}
 }
