@@ -1,11 +1,17 @@
 package ledger
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
+	"io"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -38,9 +44,35 @@ type stored struct {
 	*Ledger
 }
 
-func encode(l *Ledger) ([]byte, error) {
+// encode is told the size, which spares a large ledger its regrowing.
+func encode(l *Ledger, size int) ([]byte, error) {
+	data := bytes.NewBuffer(make([]byte, 0, size))
+	// Wrapped, since the encoder would grow a buffer that it recognises.
+	err := encodeTo(struct{ io.Writer }{data}, l)
+	return data.Bytes(), err
+}
+
+// measure returns the digest and size of what encode would, and holds none of it.
+func measure(l *Ledger) (digest [sha256.Size]byte, size int, err error) {
+	sum := &countingHash{Hash: sha256.New()}
+	err = encodeTo(sum, l)
+	return [sha256.Size]byte(sum.Sum(nil)), sum.size, err
+}
+
+type countingHash struct {
+	hash.Hash
+	size int
+}
+
+func (h *countingHash) Write(data []byte) (int, error) {
+	h.size += len(data)
+	return h.Hash.Write(data)
+}
+
+func encodeTo(w io.Writer, l *Ledger) error {
 	s := stored{header: header{formatVersion}, Ledger: l}
-	numbers := map[string]int{}
+	// Most records share a map, which then need not be spelled out again.
+	numbers, byMap := map[string]int{}, map[unsafe.Pointer]int{}
 	for _, name := range slices.Sorted(maps.Keys(l.Sources)) {
 		records := l.Sources[name].Resources
 		for _, key := range slices.Sorted(maps.Keys(records)) {
@@ -48,16 +80,20 @@ func encode(l *Ledger) ([]byte, error) {
 			if record.Profile = 0; len(record.Values) == 0 {
 				continue
 			}
-			identity := profileIdentity(record.Values)
-			if numbers[identity] == 0 {
-				s.Profiles = append(s.Profiles, record.Values)
-				numbers[identity] = len(s.Profiles)
+			shared := reflect.ValueOf(record.Values).UnsafePointer()
+			if byMap[shared] == 0 {
+				identity := profileIdentity(record.Values)
+				if numbers[identity] == 0 {
+					s.Profiles = append(s.Profiles, record.Values)
+					numbers[identity] = len(s.Profiles)
+				}
+				byMap[shared] = numbers[identity]
 			}
-			record.Profile = numbers[identity]
+			record.Profile = byMap[shared]
 			record.Values = s.Profiles[record.Profile-1]
 		}
 	}
-	return json.Marshal(s, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	return json.MarshalWrite(w, s, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }
 
 func profileIdentity(values compare.Values) string {

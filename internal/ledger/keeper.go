@@ -137,13 +137,13 @@ func (k *Keeper) keepAside(ctx context.Context, data []byte, current Revision) (
 }
 
 func (k *Keeper) save(ctx context.Context) error {
-	data, err := encode(k.ledger)
-	if err != nil {
+	digest, size, err := measure(k.ledger)
+	if err != nil || digest == k.digest {
 		return err
 	}
-	digest := sha256.Sum256(data)
-	if digest == k.digest {
-		return nil
+	data, err := encode(k.ledger, size)
+	if err != nil {
+		return err
 	}
 	revision, err := k.store.Swap(ctx, k.revision, data)
 	if err == nil {

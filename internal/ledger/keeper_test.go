@@ -80,7 +80,7 @@ func TestAlikeResourcesAreStoredOnce(t *testing.T) {
 	for i := range 100 {
 		l.Sources["s"].Resources[fmt.Sprint(i)] = &Record{Values: compare.Values{"a_long_attribute_name": fmt.Sprint(i % 2)}}
 	}
-	data, err := encode(l)
+	data, err := encode(l, 0)
 	if err != nil || len(data) > 2500 {
 		t.Fatalf("%d bytes, %v", len(data), err)
 	}
@@ -119,7 +119,7 @@ func FuzzDecode(f *testing.F) {
 		l.Observe([]Observation{{Source: "s", Result: &compare.Result{}}}, now, now)
 		l.Delivered(route.Name, l.Due(route, now), now)
 		l.Tidy([]Route{route}, now)
-		if data, err = encode(l); err == nil {
+		if data, err = encode(l, 0); err == nil {
 			_, err = decode(data)
 		}
 		if err != nil {
