@@ -21,14 +21,17 @@ type parser struct {
 	readers map[string]*attributeReader
 	// modules caches the spelling of module paths.
 	modules map[string]string
-	marks   marks
+	// occupied becomes [State.Modules].
+	occupied map[string]bool
+	marks    marks
 }
 
 func newParser() *parser {
 	return &parser{
-		state:   &State{ManagedByType: map[string]int{}},
-		readers: map[string]*attributeReader{},
-		modules: map[string]string{},
+		state:    &State{ManagedByType: map[string]int{}},
+		readers:  map[string]*attributeReader{},
+		modules:  map[string]string{},
+		occupied: map[string]bool{},
 	}
 }
 

@@ -40,6 +40,9 @@ func (p *parser) rawResource(d *jsontext.Decoder) error {
 	if err != nil {
 		return err
 	}
+	if count > 0 {
+		p.occupy(module)
+	}
 	managed, err := h.managed()
 	if err != nil || !managed {
 		p.state.Instances = p.state.Instances[:first]

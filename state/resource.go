@@ -61,6 +61,14 @@ func (p *parser) count(kind string, instances int) {
 	}
 }
 
+// occupy records that a module instance holds something. A path that does not
+// parse is no move's destination.
+func (p *parser) occupy(path string) {
+	if prefix, err := p.modulePrefix(path); err == nil && prefix != "" {
+		p.occupied[strings.TrimSuffix(prefix, ".")] = true
+	}
+}
+
 // instanceKey reads a count index or a for_each key as the end of an address.
 func instanceKey(d *jsontext.Decoder) (string, error) {
 	switch d.PeekKind() {

@@ -30,6 +30,7 @@ func (p *parser) shownModule(d *jsontext.Decoder, isRoot bool) error {
 	var (
 		path     string
 		listed   bool
+		occupied bool
 		from, to int
 	)
 	err := jsonpath.Members(d, func(name []byte) (err error) {
@@ -41,7 +42,10 @@ func (p *parser) shownModule(d *jsontext.Decoder, isRoot bool) error {
 				return jsonpath.ErrDuplicate
 			}
 			listed, from = true, len(p.state.Instances)
-			err = jsonpath.Elements(d, func() error { return p.shownResource(d) })
+			err = jsonpath.Elements(d, func() error {
+				occupied = true
+				return p.shownResource(d)
+			})
 			to = len(p.state.Instances)
 		case "child_modules":
 			err = jsonpath.Elements(d, func() error { return p.shownModule(d, false) })
@@ -50,6 +54,9 @@ func (p *parser) shownModule(d *jsontext.Decoder, isRoot bool) error {
 		}
 		return err
 	})
+	if occupied && !isRoot {
+		p.occupy(path)
+	}
 	if err != nil || isRoot || from == to {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"maps"
 	"os"
 	"slices"
 
@@ -47,6 +48,9 @@ type State struct {
 	Managed int
 	// ManagedByType splits Managed by resource type.
 	ManagedByType map[string]int
+	// Modules lists, in order, the module instances that hold a resource or a
+	// data source of any type. Terraform moves no module onto one of them.
+	Modules []string
 	// TerraformVersion is the version that wrote the state, if it says.
 	TerraformVersion string
 	// Lineage and Serial identify a snapshot. Only raw state has them.
@@ -101,6 +105,7 @@ func read(r io.Reader, limit limits) (*State, error) {
 	if err := orderInstances(p.state.Instances); err != nil {
 		return nil, err
 	}
+	p.state.Modules = slices.Sorted(maps.Keys(p.occupied))
 	return p.state, nil
 }
 

@@ -28,7 +28,7 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup:               startSimulator,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "recorded": recorded, "azure": changeAzure, "resave": resave,
+			"exits": exits, "recorded": recorded, "azure": changeAzure, "resave": resave, "append": appendFile,
 		},
 	})
 }
@@ -106,6 +106,11 @@ func changeAzure(ts *testscript.TestScript, _ bool, args []string) {
 	default:
 		ts.Fatalf("unknown action %q", args[0])
 	}
+}
+
+// append FILE OTHER adds the content of OTHER to FILE.
+func appendFile(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(ts.ReadFile(args[0])+ts.ReadFile(args[1])), 0o600))
 }
 
 // resave FILE rewrites a file as Windows PowerShell's > does: UTF-16 and CRLF.

@@ -22,6 +22,10 @@ type sourceFlags struct {
 	workspace       string
 	providerVersion string
 	only            string
+	backendConfig   []string
+	trustHosts      []string
+	recursive       bool
+	fetchModules    bool
 }
 
 func (f *sourceFlags) define(cmd *cobra.Command) {
@@ -40,6 +44,10 @@ func (f *sourceFlags) define(cmd *cobra.Command) {
 	flags.StringVar(&f.workspace, "workspace", "", "Terraform workspace `NAME` (default: the selected one)")
 	flags.StringVar(&f.providerVersion, "provider-version", "", "azurerm `VERSION`, if there is no lock file")
 	flags.StringVar(&f.only, "source", "", "look only at the source, or the state in one, of this `NAME`")
+	flags.StringArrayVar(&f.backendConfig, "backend-config", nil, "a `FILE` or KEY=VALUE that completes the backend, as for terraform init (repeatable)")
+	flags.StringArrayVar(&f.trustHosts, "trust-host", nil, "a backend's `HOST` that may be sent the environment's key or password (repeatable)")
+	flags.BoolVar(&f.recursive, "recursive", false, "take every root module below DIR, each with its own state")
+	flags.BoolVar(&f.fetchModules, "fetch-modules", false, "fetch the git and registry modules that are not installed, into the cache")
 	_ = cmd.MarkFlagDirname("tf-dir") // This fails only for a flag that doesn't exist.
 }
 
@@ -50,16 +58,13 @@ var errNoSource = hinted{
 
 // apply settles the sources in s. dir is the command's argument, if any.
 func (f *sourceFlags) apply(s *settings.Settings, dir string) error {
-	if dir != "" && f.tfDir != "" {
-		return errors.New("give the directory as an argument or as --tf-dir, not both")
-	}
-	if err := settings.CheckProviderVersion(f.providerVersion); err != nil {
-		return fmt.Errorf("--provider-version: %w", err)
-	}
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return hinted{fmt.Errorf("%s: not a directory", dir), "a state file goes after --state"}
+	if err := f.check(dir); err != nil {
+		return err
 	}
 	switch {
+	case f.recursive:
+		s.Sources = f.ownSources(cmp.Or(dir, f.tfDir, "."))
+		s.Sources[0].Pattern, s.Sources[0].Recursive = "**", true
 	case dir != "" || len(f.states) > 0 || f.tfDir != "" && len(s.Sources) == 0:
 		s.Sources = f.ownSources(cmp.Or(dir, f.tfDir))
 	case len(s.Sources) == 0:
@@ -72,15 +77,49 @@ func (f *sourceFlags) apply(s *settings.Settings, dir string) error {
 		return hinted{errors.New("--tf-dir fits one source, and the file has several"), "choose one with --source"}
 	}
 	for i := range s.Sources {
-		source := &s.Sources[i]
-		source.Vars, source.TFDir = f.vars, cmp.Or(f.tfDir, source.TFDir)
-		source.Workspace = cmp.Or(f.workspace, source.Workspace)
-		source.ProviderVersion = cmp.Or(f.providerVersion, source.ProviderVersion)
+		if err := f.override(&s.Sources[i]); err != nil {
+			return err
+		}
 	}
 	configured := slices.ContainsFunc(s.Sources, func(source settings.Source) bool { return source.TFDir != "" })
 	if !configured && (len(f.vars) > 0 || f.workspace != "") {
 		return errors.New("--var, --var-file and --workspace need a configuration: give its directory")
 	}
+	return nil
+}
+
+func (f *sourceFlags) check(dir string) error {
+	if dir != "" && f.tfDir != "" {
+		return errors.New("give the directory as an argument or as --tf-dir, not both")
+	}
+	if err := settings.CheckProviderVersion(f.providerVersion); err != nil {
+		return fmt.Errorf("--provider-version: %w", err)
+	}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return hinted{fmt.Errorf("%s: not a directory", dir), "a state file goes after --state"}
+	}
+	if f.recursive && len(f.states) > 0 {
+		return errors.New("--recursive finds each root module's state by its backend, so leave --state out")
+	}
+	return nil
+}
+
+func (f *sourceFlags) override(source *settings.Source) error {
+	if err := settings.CheckHosts(f.trustHosts...); err != nil {
+		return fmt.Errorf("--trust-host %w", err)
+	}
+	switch {
+	case f.tfDir != "" && source.Repo != "":
+		return hinted{errors.New("--tf-dir does not fit a source with a repo"), "give the clone's directory as the argument, with --state if it has no backend"}
+	case len(f.backendConfig) > 0 && !source.FollowsBackend():
+		return fmt.Errorf("--backend-config is for finding the state, and %s names its own", source.Name)
+	}
+	source.Vars, source.TFDir = f.vars, cmp.Or(f.tfDir, source.TFDir)
+	source.Workspace = cmp.Or(f.workspace, source.Workspace)
+	source.ProviderVersion = cmp.Or(f.providerVersion, source.ProviderVersion)
+	source.BackendConfig = slices.Concat(source.BackendConfig, f.backendConfig)
+	source.TrustHosts = slices.Concat(source.TrustHosts, f.trustHosts)
+	source.FetchModules = source.FetchModules || f.fetchModules
 	return nil
 }
 

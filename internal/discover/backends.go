@@ -26,9 +26,9 @@ func (l *locating) local() []Place {
 	}
 	place := func(workspace string) Place {
 		if workspace == defaultWorkspace {
-			return Place{Address: secret.New(path), Workspace: workspace}
+			return Place{Address: secret.New(path), Workspace: workspace, OneOfMany: l.EveryWorkspace}
 		}
-		return Place{Address: secret.New(filepath.Join(dir, workspace, localStateName)), Workspace: workspace}
+		return Place{Address: secret.New(filepath.Join(dir, workspace, localStateName)), Workspace: workspace, OneOfMany: l.EveryWorkspace}
 	}
 	if !l.EveryWorkspace {
 		return []Place{place(l.workspace())}
@@ -94,7 +94,7 @@ func (l *locating) blob() Place {
 	p := Place{Workspace: l.workspace(), Credentials: map[string]secret.Value{}}
 	switch {
 	case l.EveryWorkspace && !globSpecial.MatchString(key):
-		address.Path += "*"
+		address.Path, p.OneOfMany = address.Path+"*", true
 		p.WorkspaceOf = func(name string) (string, bool) {
 			own := key[strings.LastIndex(key, "/")+1:]
 			if name == own {
@@ -160,7 +160,7 @@ func (l *locating) hcp() Place {
 	case name != "":
 		p.Workspace = defaultWorkspace
 	case l.EveryWorkspace && prefix != "":
-		name = prefix
+		name, p.OneOfMany = prefix, true
 		p.WorkspaceOf = func(name string) (string, bool) { return strings.CutPrefix(name, prefix) }
 	case p.Workspace == "":
 		l.fail("choose one with --workspace (workspace in the settings file)", "the backend has several workspaces, and none is selected")

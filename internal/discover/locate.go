@@ -51,6 +51,8 @@ type Place struct {
 	// WorkspaceOf is set if the address is a glob. It takes the name of a match,
 	// and reports false for one that is not this module's.
 	WorkspaceOf func(name string) (string, bool)
+	// OneOfMany says that every workspace was asked for, and the backend lists them.
+	OneOfMany bool
 	// Credentials replace variables of the environment when the state is read:
 	// with the backend's own, or with nothing where the host is not meant to get them.
 	Credentials map[string]secret.Value

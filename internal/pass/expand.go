@@ -17,7 +17,6 @@ import (
 	"github.com/azdrift/azdrift/internal/locator"
 	"github.com/azdrift/azdrift/internal/report"
 	"github.com/azdrift/azdrift/internal/settings"
-	"github.com/azdrift/azdrift/internal/tfconfig"
 	"github.com/azdrift/azdrift/internal/wildcard"
 	"github.com/azdrift/azdrift/state"
 )
@@ -33,35 +32,56 @@ type target struct {
 	err error
 	// excluded is the reason for passing it over, if there is one.
 	excluded string
+	code     *code
+	// optional marks a root module that is no loss if it has no state.
+	optional bool
+	// advice is the hint for a failure to read the state, if there is a better one.
+	advice string
 }
 
 // expand turns sources into targets, in their order and each with its own name.
-func (s *Scanner) expand(ctx context.Context, sources []settings.Source) []target {
-	lists := make([][]target, len(sources))
+func (s *Scanner) expand(ctx context.Context, f *fetching, sources []settings.Source) []target {
+	return distinct(gatherTargets(s.allRoots(ctx, f, sources), func(root target) []target { return s.targetsOf(ctx, root) }))
+}
+
+func (s *Scanner) allRoots(ctx context.Context, f *fetching, sources []settings.Source) []target {
+	return gatherTargets(sources, func(source settings.Source) []target { return s.rootsOf(ctx, f, source) })
+}
+
+// gatherTargets lists several items at once, and keeps their order.
+func gatherTargets[T any](items []T, list func(T) []target) []target {
+	lists := make([][]target, len(items))
 	var group errgroup.Group
 	group.SetLimit(sourcesAtOnce)
-	for i, source := range sources {
+	for i, item := range items {
 		group.Go(func() error {
-			lists[i] = s.targetsOf(ctx, source)
+			lists[i] = list(item)
 			return nil
 		})
 	}
 	_ = group.Wait() // Failures are in the targets.
-	return distinct(slices.Concat(lists...))
+	return slices.Concat(lists...)
 }
 
 // targetsOf lists one source. A single state keeps the source's name, and so does
 // a source that can't be listed; the states of any other are SOURCE/relative-name.
-func (s *Scanner) targetsOf(ctx context.Context, source settings.Source) []target {
+func (s *Scanner) targetsOf(ctx context.Context, root target) []target {
+	switch {
+	case root.isSettled():
+		return []target{root}
+	case root.FollowsBackend():
+		return s.follow(ctx, root)
+	}
+	source := root.Source
 	location, err := s.locate(&source)
 	var entries []state.Entry
 	if err == nil {
-		entries, err = state.List(ctx, location, s.stateOptions())
+		entries, err = state.List(ctx, location, s.stateOptions(s.Environ))
 	}
 	var targets []target
 	for _, entry := range entries {
-		t := targetOf(source, entry)
-		if source.Only == "" || strings.HasPrefix(t.Name+"/", source.Only+"/") {
+		t := targetOf(root, entry)
+		if t.isWanted() {
 			targets = append(targets, t)
 		}
 	}
@@ -69,15 +89,18 @@ func (s *Scanner) targetsOf(ctx context.Context, source settings.Source) []targe
 	case len(targets) > 0:
 		return targets
 	case err == nil:
-		return []target{{Source: source, err: fmt.Errorf("it has no state named %q", source.Only)}}
+		root.err = fmt.Errorf("it has no state named %q", source.Only)
 	case strings.Contains(location.Address, "*"): // Its exclusions are about what it matches.
-		return []target{{Source: source, err: err}}
+		root.err = err
+	default:
+		root.err, root.excluded = err, exclusion(&source, source.Name, location.String())
 	}
-	return []target{{Source: source, err: err, excluded: exclusion(&source, source.Name, location.String())}}
+	return []target{root}
 }
 
-func targetOf(source settings.Source, entry state.Entry) target {
-	t := target{Source: source, entry: entry}
+func targetOf(t target, entry state.Entry) target {
+	source := t.Source
+	t.entry = entry
 	if entry.Name == "" {
 		t.Workspace = cmp.Or(source.Workspace, entry.Workspace)
 		t.excluded = exclusion(&source, source.Name, entry.Where)
@@ -96,11 +119,14 @@ func targetOf(source settings.Source, entry state.Entry) target {
 }
 
 // locate says where a source keeps its state.
-func (s *Scanner) locate(source *settings.Source) (location state.Location, err error) {
-	location = state.Location{Address: source.State, Timeout: time.Duration(source.StateTimeout)}
+func (s *Scanner) locate(source *settings.Source) (state.Location, error) {
+	location := state.Location{Address: source.State, Timeout: time.Duration(source.StateTimeout)}
 	switch {
 	case len(source.StateCommand) > 0:
-		location.Command, location.Dir = source.StateCommand, cmp.Or(source.TFDir, filepath.Dir(s.Settings.Path))
+		location.Command, location.Dir = source.StateCommand, filepath.Dir(s.Settings.Path)
+		if source.TFDir != "" && source.Repo == "" { // No program runs in fetched code.
+			location.Dir = source.TFDir
+		}
 		if source.Workspace != "" {
 			location.Environ = []string{"TF_WORKSPACE=" + source.Workspace}
 		}
@@ -113,16 +139,14 @@ func (s *Scanner) locate(source *settings.Source) (location state.Location, err 
 		if !locator.IsURL(location.Address) {
 			return state.Location{}, errors.New("the variable that state_env names is not set, or holds no URL")
 		}
-	case source.State == "":
-		location.Address, err = tfconfig.LocalState(s.configOptions(source))
 	}
-	return location, err
+	return location, nil
 }
 
-func (s *Scanner) stateOptions() state.Options {
+func (s *Scanner) stateOptions(environ []string) state.Options {
 	return state.Options{
-		Environ: s.Environ, Stdin: s.Stdin,
-		OpenContainer: func(url string) (state.Container, error) { return s.Azure.Container(url) },
+		Environ: environ, Stdin: s.Stdin,
+		OpenContainer: func(url string) (state.Container, error) { return s.Azure.ContainerWith(url, lookUpIn(environ)) },
 	}
 }
 

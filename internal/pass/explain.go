@@ -28,6 +28,9 @@ func (s *Scanner) Explain(ctx context.Context, name string) ([]compare.Explanati
 		}
 		describeLocks(ctx, c, input, found)
 		for _, x := range found {
+			if x.Finding != nil {
+				x.Finding.Commit = c.commit
+			}
 			if !x.Resource.Checked {
 				c.errors = append(c.errors, report.Error{Source: c.Source, Message: x.Resource.Address + " is unchecked: " + x.Resource.Reason})
 			}

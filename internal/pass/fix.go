@@ -1,8 +1,8 @@
 package pass
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -38,20 +38,19 @@ func (s *Scanner) Fix(ctx context.Context, names []string, bystanders []settings
 			inputs[c.Source] = input
 		}
 	})
-	results := map[string]*checked{}
 	for _, c := range scan.sources {
-		errs, results[c.Source] = append(errs, c.errors...), c
-	}
-	for _, t := range s.expand(ctx, s.Settings.Sources) {
-		if c := results[t.Name]; c != nil && t.TFDir != "" {
-			sources = append(sources, fix.Source{
-				Name: t.Name, Options: s.configOptions(&t.Source), Input: inputs[t.Name], Partial: len(c.ExcludedKeys) > 0,
+		switch errs = append(errs, c.errors...); {
+		case !c.configured:
+		case c.target.Repo != "":
+			errs = append(errs, report.Error{
+				Source: c.Source, Message: "its configuration is fetched from a repository, which fix does not edit",
+				Hint: "run azdrift fix on the directory in your own clone",
 			})
-			delete(inputs, t.Name)
+		case c.target.Pattern == "" || c.parent != "":
+			sources = append(sources, fix.Source{
+				Name: c.Source, Options: s.configOptions(c.target), Input: inputs[c.Source], Partial: len(c.ExcludedKeys) > 0,
+			})
 		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(inputs)) {
-		errs = append(errs, report.Error{Source: name, Message: "the list of states changed while fix ran", Hint: "run it again"})
 	}
 	plan, err := fix.Make(ctx, append(sources, s.unchecked(ctx, bystanders, sources, scan)...), names)
 	return plan, errs, err
@@ -60,17 +59,20 @@ func (s *Scanner) Fix(ctx context.Context, names []string, bystanders []settings
 // unchecked returns the bystanders that are not among the sources. One is listed,
 // to learn its workspaces, only if it shares a directory with them.
 func (s *Scanner) unchecked(ctx context.Context, bystanders []settings.Source, sources []fix.Source, scan *Scan) []fix.Source {
-	var others []fix.Source
+	var roots []target
 	for _, bystander := range bystanders {
-		if bystander.TFDir == "" {
-			continue
+		if bystander.TFDir != "" && bystander.Repo == "" {
+			roots = append(roots, s.rootsOf(ctx, nil, bystander)...)
 		}
-		targets := []target{{Source: bystander}}
+	}
+	var others []fix.Source
+	for _, bystander := range roots {
+		targets := []target{bystander}
 		if slices.ContainsFunc(sources, func(source fix.Source) bool { return samePath(source.Options.Dir, bystander.TFDir) }) {
 			targets = s.targetsOf(ctx, bystander)
 		}
 		for _, t := range targets {
-			options := s.configOptions(&t.Source)
+			options := s.configOptions(&t)
 			isChecked := func(source fix.Source) bool { return source.Name == t.Name || sameInputs(source.Options, options) }
 			if !slices.ContainsFunc(sources, isChecked) && !slices.ContainsFunc(scan.skipped, func(c *checked) bool { return c.Source == t.Name }) {
 				others = append(others, fix.Source{Name: t.Name, Options: options})
@@ -101,15 +103,21 @@ func (s *Scanner) Audit(ctx context.Context) *report.Report {
 		address  string
 	}
 	reported := map[place]bool{}
-	for i := range s.Settings.Sources {
-		source := &s.Settings.Sources[i]
-		account := report.Source{Name: source.Name, Health: report.Healthy}
+	fetching := s.startFetching()
+	defer fetching.cache.Close()
+	for _, source := range s.allRoots(ctx, fetching, s.Settings.Sources) {
+		account := report.Source{Name: source.Name, Health: report.Healthy, Commit: source.code.tree.Label}
+		if reason := cmp.Or(source.excluded, source.entry.Skip); reason != "" {
+			account.Health, account.Notes = report.Excluded, []string{"not reviewed: " + reason}
+			r.Sources = append(r.Sources, account)
+			continue
+		}
 		if source.TFDir == "" {
 			account.Health, account.Notes = report.Excluded, []string{"not reviewed: it has no tf_dir"}
 			r.Sources = append(r.Sources, account)
 			continue
 		}
-		result, err := audit.Review(ctx, source.Name, s.configOptions(source))
+		result, err := s.review(ctx, &source)
 		if err != nil {
 			account.Health, r.Errors = report.Failed, append(r.Errors, Describe(source.Name, err))
 		}
@@ -120,6 +128,7 @@ func (s *Scanner) Audit(ctx context.Context) *report.Report {
 		// Sources share directories and modules, and a line is mended once.
 		for _, f := range result.Findings {
 			if at := (place{f.Rule, f.Position, f.Address}); !reported[at] {
+				f.Commit = account.Commit
 				reported[at], r.Findings = true, append(r.Findings, f)
 			}
 		}
@@ -128,4 +137,15 @@ func (s *Scanner) Audit(ctx context.Context) *report.Report {
 	}
 	r.Finish()
 	return r
+}
+
+func (s *Scanner) review(ctx context.Context, root *target) (audit.Result, error) {
+	if err := cmp.Or(root.err, root.code.err); err != nil {
+		return audit.Result{}, err
+	}
+	options := s.configOptions(root)
+	if root.FetchModules {
+		options.Fetch = root.code.moduleFetcher(&checked{})
+	}
+	return audit.Review(ctx, root.Name, options)
 }

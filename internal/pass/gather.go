@@ -29,13 +29,9 @@ func (s *Scanner) gather(ctx context.Context, t *target, inventory *azure.Invent
 	input := &compare.Source{Name: source.Name, ProviderVersion: source.ProviderVersion, State: c.exclude(source, instances)}
 	input.Managed = read.ManagedByType
 	if source.TFDir != "" {
-		options := s.configOptions(source)
-		var err error
-		if input.Config, err = tfconfig.Evaluate(ctx, options, instances); err != nil {
-			// State stands in, which still catches most dangers.
-			input.Config, c.Doubtful = nil, true
-			c.fail(err)
-		}
+		options := s.configOptions(t)
+		options.Occupied = read.Modules
+		input.Config = c.evaluate(ctx, t, options, instances)
 		input.Workspace, input.VarFiles, input.VarNames = options.Workspace, varFilesFrom(source.TFDir, options.Vars), varNames(options.Vars)
 	}
 	refs := compare.Refs(input.State)
@@ -48,6 +44,25 @@ func (s *Scanner) gather(ctx context.Context, t *target, inventory *azure.Invent
 	return input
 }
 
+// evaluate returns nil once it has noted why there is no configuration. State
+// then stands in, which still catches most dangers.
+func (c *checked) evaluate(ctx context.Context, t *target, options tfconfig.Options, instances []compare.Instance) (config *compare.Config) {
+	err := t.code.err
+	if err == nil {
+		if t.FetchModules {
+			options.Fetch = t.code.moduleFetcher(c)
+		}
+		config, err = tfconfig.Evaluate(ctx, options, instances)
+	}
+	if err != nil {
+		c.Doubtful = true
+		c.fail(err)
+		return nil
+	}
+	c.doubtUnfetched(config)
+	return config
+}
+
 // readState returns nil once it has noted why there is no state.
 func (s *Scanner) readState(ctx context.Context, t *target, c *checked) *state.State {
 	if t.excluded != "" {
@@ -55,7 +70,7 @@ func (s *Scanner) readState(ctx context.Context, t *target, c *checked) *state.S
 		return nil
 	}
 	if t.err != nil {
-		c.fail(t.err)
+		c.fail(t.withAdvice(t.err))
 		return nil
 	}
 	read, status, err := t.entry.Read(ctx, "")
@@ -70,7 +85,7 @@ func (s *Scanner) readState(ctx context.Context, t *target, c *checked) *state.S
 	case isSkipped:
 		c.skipped, c.notes = true, []string{skipped.Error()}
 	case err != nil:
-		c.fail(err)
+		c.fail(t.withAdvice(err))
 	}
 	return read
 }
@@ -95,8 +110,8 @@ func prefixed(name string, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-func (s *Scanner) configOptions(source *settings.Source) tfconfig.Options {
-	options := tfconfig.Options{Dir: source.TFDir, Environ: s.Environ, Workspace: source.Workspace}
+func (s *Scanner) configOptions(source *target) tfconfig.Options {
+	options := tfconfig.Options{Root: source.code.tree.Dir, Dir: source.TFDir, Environ: s.Environ, Workspace: source.Workspace}
 	for _, file := range source.VarFiles {
 		options.Vars = append(options.Vars, tfconfig.VarArg{File: file})
 	}

@@ -51,6 +51,10 @@ type checked struct {
 	skipped bool
 	// configured means that the source has a configuration, readable or not.
 	configured bool
+	// commit is that of the configuration, if it came from a repository.
+	commit    string
+	unfetched []report.Error
+	target    *target
 	// skimmed means that Resource Graph alone vouches for some of it.
 	skimmed   bool
 	inquiries []inquiry
@@ -75,6 +79,7 @@ func (s *Scanner) Scan(ctx context.Context) *Scan {
 func (s *Scanner) judge(input *compare.Source, c *checked) {
 	result := compare.Judge(*input)
 	c.Result = &result
+	c.nameCommit()
 	c.noteInquiries(input)
 	c.Doubtful = c.Doubtful || result.Mismatch
 	s.keepIfEndangered(c, input)
@@ -87,7 +92,9 @@ func (s *Scanner) judge(input *compare.Source, c *checked) {
 type judge func(input *compare.Source, c *checked, inventory *azure.Inventory)
 
 func (s *Scanner) each(ctx context.Context, conclude judge) *Scan {
-	targets := s.expand(ctx, s.Settings.Sources)
+	fetching := s.startFetching()
+	defer fetching.cache.Close()
+	targets := s.expand(ctx, fetching, s.Settings.Sources)
 	inventory, survey := s.Azure.NewInventory(), s.Guard().Survey()
 	results := make([]*checked, len(targets))
 	var (
@@ -115,6 +122,7 @@ func (s *Scanner) each(ctx context.Context, conclude judge) *Scan {
 
 func (s *Scanner) check(ctx context.Context, t *target, inventory *azure.Inventory, survey *guard.Survey, conclude judge) (c *checked) {
 	c = &checked{Observation: ledger.Observation{Source: t.Name}, locking: locking{survey: survey}, configured: t.TFDir != ""}
+	c.target, c.commit = t, t.code.tree.Label
 	if c.parent = t.parent; len(t.StateCommand) == 0 { // One program prints many states.
 		c.where = t.entry.Where
 	}

@@ -56,7 +56,7 @@ func (s *Scanner) silence(findings []compare.Finding, now time.Time) {
 }
 
 func (c *checked) account() report.Source {
-	account := report.Source{Name: c.Source, Health: report.Healthy, Excluded: len(c.ExcludedKeys), Notes: c.notes}
+	account := report.Source{Name: c.Source, Health: report.Healthy, Commit: c.commit, Excluded: len(c.ExcludedKeys), Notes: c.notes}
 	if c.Result != nil {
 		account.Unwatched = c.Result.Unwatched
 		for i := range c.Result.Resources {
@@ -97,7 +97,7 @@ func (s *Scan) stateOnlyHint() string {
 				"For Terraform's own verdict, scan the directory (azdrift scan DIR), or set tf_dir."
 			if c.configured {
 				hint = "The commonest cause: " + resource.Reason + " (" + resource.Position.String() + "). " +
-					"--var-file and --var supply variables, terraform init installs modules, and --all lists each cause."
+					"--var-file and --var supply variables, terraform init or --fetch-modules supplies modules, and --all lists each cause."
 			}
 			if counts[hint]++; counts[hint] > counts[best] {
 				best = hint

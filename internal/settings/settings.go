@@ -21,6 +21,7 @@ type Settings struct {
 	Schedule    string   `toml:"schedule"`
 	PassTimeout Duration `toml:"pass_timeout"`
 	Listen      string   `toml:"listen"`
+	CacheDir    string   `toml:"cache_dir"`
 
 	Azure     Azure    `toml:"azure"`
 	Sources   []Source `toml:"source"`

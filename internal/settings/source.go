@@ -27,6 +27,20 @@ type Source struct {
 	ProviderVersion string    `toml:"provider_version"`
 	Exclude         []Exclude `toml:"exclude"`
 
+	// BackendConfig and Repo may hold secrets too.
+	BackendConfig []string `toml:"backend_config"`
+	TrustHosts    []string `toml:"trust_hosts"`
+	Repo          string   `toml:"repo"`
+	Ref           string   `toml:"ref"`
+	TokenEnv      string   `toml:"token_env"`
+	TokenFile     string   `toml:"token_file"`
+	TokenHost     string   `toml:"token_host"`
+	FetchModules  bool     `toml:"fetch_modules"`
+
+	// Pattern is the glob in tf_dir, whose fixed part is then all that TFDir holds.
+	Pattern string `toml:"-"`
+	// Recursive means that Pattern came from the command line.
+	Recursive bool `toml:"-"`
 	// Vars come from the command line, in its order, and outrank VarFiles.
 	Vars []Var `toml:"-"`
 	// Only narrows a source of many states to the one of this name, or those under it.
@@ -55,7 +69,7 @@ func (s *Settings) checkSources() error {
 		}
 		// Named before its paths are resolved, so that the name, which the ledger
 		// goes by, doesn't depend on the current directory.
-		source.Name = cmp.Or(strings.TrimSpace(source.Name), NameOfState(source.State), filepath.ToSlash(source.TFDir))
+		source.Name = cmp.Or(strings.TrimSpace(source.Name), NameOfState(source.State), source.nameOfConfiguration())
 		if source.Name == "" {
 			return fmt.Errorf("source %d: needs a name", i+1)
 		}
@@ -63,18 +77,22 @@ func (s *Settings) checkSources() error {
 			return fmt.Errorf("two sources are named %q", source.Name)
 		}
 		names[source.Name] = true
-		source.TFDir = s.resolve(source.TFDir)
+		s.resolveConfiguration(source)
 		if !locator.IsURL(source.State) {
 			source.State = s.resolve(source.State)
 		}
 		if err := s.resolveProgram(source.StateCommand); err != nil {
 			return fmt.Errorf("source %d: state_command: %w", i+1, err)
 		}
-		for j, file := range source.VarFiles {
-			source.VarFiles[j] = s.resolve(file)
-		}
 	}
 	return nil
+}
+
+func (s *Source) nameOfConfiguration() string {
+	if s.Repo != "" && s.TFDir == "." {
+		return locator.Redact(s.Repo)
+	}
+	return filepath.ToSlash(s.TFDir)
 }
 
 // resolveProgram makes a program's relative path start at the file, although it
@@ -100,7 +118,11 @@ var subscriptionID = regexp.MustCompile(`^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-
 
 func (s *Source) check() error {
 	s.State, s.TFDir = strings.TrimSpace(s.State), strings.TrimSpace(s.TFDir)
-	if err := s.checkState(); err != nil {
+	if s.Repo = strings.TrimSpace(s.Repo); s.Repo != "" {
+		s.TFDir = cmp.Or(s.TFDir, ".")
+	}
+	s.splitGlob()
+	if err := cmp.Or(s.checkState(), s.checkDiscovery()); err != nil {
 		return err
 	}
 	if s.TFDir == "" && (len(s.VarFiles) > 0 || s.Workspace != "") {

@@ -2,7 +2,6 @@ package tfconfig
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,72 +9,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/zclconf/go-cty/cty"
-
-	"github.com/azdrift/azdrift/compare"
 )
 
 const (
 	defaultWorkspace = "default"
 	stateFileName    = "terraform.tfstate"
 )
-
-// RemoteBackendError says that a directory keeps its state somewhere else.
-type RemoteBackendError struct {
-	// Backend is the backend's type, or "cloud".
-	Backend  string
-	Position compare.Position
-	dir      string
-}
-
-func (e *RemoteBackendError) Error() string {
-	return fmt.Sprintf("%s: the state is kept in the %s backend, not in a local file", e.Position, e.Backend)
-}
-
-// Hint says how to scan the directory all the same.
-func (e *RemoteBackendError) Hint() string {
-	if e.dir == "." {
-		return "terraform state pull | azdrift scan . --state -"
-	}
-	dir := shellescape.Quote(e.dir)
-	return fmt.Sprintf("terraform -chdir=%s state pull | azdrift scan %s --state -", dir, dir)
-}
-
-// LocalState returns the path of the state file of the directory's workspace,
-// whether or not it exists. Any backend but the local one gives a
-// [RemoteBackendError].
-func LocalState(options Options) (string, error) {
-	root, err := (&meter{ctx: context.Background()}).readModule(options.dir())
-	if err != nil {
-		return "", err
-	}
-	settings := map[string]string{}
-	if backend := root.backend; backend != nil {
-		if backend.Type == "cloud" || backend.Labels[0] != "local" {
-			name := backend.Type
-			if name != "cloud" {
-				name = backend.Labels[0]
-			}
-			return "", &RemoteBackendError{Backend: name, Position: position(backend.TypeRange), dir: options.dir()}
-		}
-		for _, attribute := range sortedAttributes(backend.Body) {
-			text, ok := literalText(attribute.Expr)
-			if !ok && (attribute.Name == "path" || attribute.Name == "workspace_dir") {
-				return "", errorAt(attribute.NameRange, "the backend's %s is not a plain string", attribute.Name)
-			}
-			settings[attribute.Name] = text
-		}
-	}
-	workspace, err := selectedWorkspace(options)
-	if err != nil {
-		return "", err
-	}
-	if workspace == "" || workspace == defaultWorkspace {
-		return options.resolve(cmp.Or(settings["path"], stateFileName)), nil
-	}
-	return options.resolve(filepath.Join(cmp.Or(settings["workspace_dir"], stateFileName+".d"), workspace, stateFileName)), nil
-}
 
 // selectedWorkspace returns "" if nothing selects one.
 func selectedWorkspace(options Options) (string, error) {

@@ -1,0 +1,95 @@
+// Package doctor turns what a scan met, and what Azure says of the identity's
+// rights, into a list of checks that each say how to mend a failure.
+package doctor
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/azdrift/azdrift/internal/plaintext"
+)
+
+// Status is how a check came out.
+type Status string
+
+// A check is skipped only because another one failed, or for lack of anything to check.
+const (
+	OK      Status = "ok"
+	Failed  Status = "failed"
+	Skipped Status = "skipped"
+)
+
+// Check is one line of the list.
+type Check struct {
+	// Kind is settings, credential, source, read, lock, notifier or ledger.
+	Kind    string `json:"check"`
+	Subject string `json:"subject"`
+	Status  Status `json:"status"`
+	Message string `json:"message"`
+	Fix     string `json:"fix,omitempty"`
+}
+
+// List is the checks in the order that they were made.
+type List []Check
+
+// Add records a check that passed with message, or failed with err. fix stands
+// in if the error has no hint of its own.
+func (l *List) Add(kind, subject, message string, err error, fix string) {
+	if err == nil {
+		*l = append(*l, Check{Kind: kind, Subject: subject, Status: OK, Message: message})
+		return
+	}
+	var hinted interface{ Hint() string }
+	if errors.As(err, &hinted) {
+		fix = cmp.Or(hinted.Hint(), fix)
+	}
+	*l = append(*l, Check{kind, subject, Failed, err.Error(), fix})
+}
+
+// Skip records a check that was not made.
+func (l *List) Skip(kind, why string) {
+	*l = append(*l, Check{Kind: kind, Status: Skipped, Message: why})
+}
+
+// OK reports whether nothing failed.
+func (l List) OK() bool {
+	return !slices.ContainsFunc(l, func(c Check) bool { return c.Status == Failed })
+}
+
+// WriteJSON prints the list for scripts.
+func (l List) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(struct {
+		FormatVersion string `json:"format_version"`
+		OK            bool   `json:"ok"`
+		Checks        List   `json:"checks"`
+	}{"1.0", l.OK(), l})
+}
+
+// WriteText prints the list for people.
+func (l List) WriteText(w io.Writer) error {
+	out, failed := bufio.NewWriter(w), 0
+	for _, c := range l {
+		title := c.Kind
+		if c.Subject != "" {
+			title += " " + c.Subject
+		}
+		fmt.Fprintf(out, "%-8s %s\n", c.Status, plaintext.Line(title+": "+c.Message))
+		if c.Status == Failed {
+			failed++
+			fmt.Fprintf(out, "         fix: %s\n", plaintext.Line(c.Fix))
+		}
+	}
+	if failed > 0 {
+		fmt.Fprintf(out, "\n%d of %d checks failed.\n", failed, len(l))
+	} else {
+		fmt.Fprintln(out, "\nNothing failed.")
+	}
+	return out.Flush()
+}
