@@ -182,7 +182,10 @@ func (c *converter) noteInLedger(ctx context.Context) {
 
 func (c *converter) planLines() []string {
 	plan := c.answer.ConversionPlan
-	lines := []string{c.target.name() + ": " + plan.From + " to " + plan.To}
+	lines := []string{c.target.name() + ": " + plan.From}
+	if plan.To != plan.From {
+		lines[0] += " to " + plan.To
+	}
 	if plan.Address != "" {
 		lines = append(lines, "  "+plan.ID)
 	}
@@ -211,7 +214,7 @@ func planSteps(plan *guard.ConversionPlan) []string {
 		case i == 0 && plan.Locked:
 			steps = append(steps, "Keep the lock "+plan.Lock+", which is already on.")
 		case i == 0:
-			steps = append(steps, "Set a CanNotDelete lock on the account. "+guard.DataPlaneGap+" "+guard.SideEffects)
+			steps = append(steps, "Set a CanNotDelete lock on the account. "+guard.Caveats(plan.ID))
 		case step.Method == guard.ByUpdate:
 			steps = append(steps, "Wait 72 hours after the conversion has ended: Azure refuses another change before that.")
 		default:
@@ -231,7 +234,7 @@ func planSteps(plan *guard.ConversionPlan) []string {
 
 func (c *converter) nextSteps() []string {
 	answer := &c.answer
-	if answer.Status == statusPlanned || len(answer.Steps) == 0 {
+	if answer.Status == statusPlanned || len(answer.Steps) == 0 && !answer.Unreconciled && !answer.Locked {
 		return []string{}
 	}
 	var next []string
@@ -244,12 +247,16 @@ func (c *converter) nextSteps() []string {
 	if len(answer.Steps) > 1 {
 		next = append(next, "Once 72 hours have passed since this step ended, run the same command again for the step to "+answer.To+".")
 	}
-	next = append(next,
-		"Record the new SKU in state: terraform apply -refresh-only",
-		fmt.Sprintf("Set %s = %q in the configuration.", answer.Attribute, answer.Value),
-		"Only then take it out of ignore_changes, and check that terraform plan shows no changes.")
+	if len(answer.Steps) > 0 || answer.Unreconciled || !answer.ConfigKnown {
+		next = append(next,
+			"Record the new SKU in state: terraform apply -refresh-only",
+			fmt.Sprintf("Set %s = %q in the configuration.", answer.Attribute, answer.Value),
+			"Only then take it out of ignore_changes, and check that terraform plan shows no changes.")
+	}
 	switch {
 	case !answer.Locked:
+	case !answer.ConfigKnown:
+		next = append(next, "Remove the lock, which a pass that cannot see the configuration keeps: "+c.target.unlockCommand())
 	case c.target.settings.Locks.Mode == settings.LocksEnforce:
 		next = append(next, "azdrift run then releases the lock, after locks.release_after. To remove it sooner: "+c.target.unlockCommand())
 	default:

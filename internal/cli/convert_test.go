@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/azdrift/azdrift/internal/armsim"
+	"github.com/azdrift/azdrift/internal/clitest"
 )
 
 const startPath = "/startAccountMigration"
@@ -95,7 +96,8 @@ func TestConvertKeepsItsLockBetweenTwoSteps(t *testing.T) {
 	w.Advance(72 * time.Hour)
 	w.pass(1, "lock-held")
 	w.convert(0, "RA-GZRS", "--yes")
-	w.wrote(http.MethodPatch)
+	w.wrote(http.MethodPut, http.MethodPatch)
+	w.says(w.Azure.Locks()[0].Notes, "want.account_replication_type=LRS")
 	w.views("RAGZRS", "RAGZRS", "RAGZRS", "")
 	w.pass(0, "lock-released")
 }
@@ -138,7 +140,62 @@ func TestConvertChecksAnErrorAgainstTheStatus(t *testing.T) {
 	w.says(w.convert(1, "ZRS", "--yes"), "refused", "the lock stays")
 	w.Azure.Inject(armsim.Fault{PathSuffix: startPath, Status: http.StatusBadGateway, AfterWrite: true})
 	w.says(w.convert(0, "ZRS", "--yes"), "has started")
-	w.wrote(http.MethodPost)
+	w.wrote(http.MethodPut, http.MethodPost)
+}
+
+func TestConvertDoesNotTrustALockThatWasJustRemoved(t *testing.T) {
+	w := newLockWorld(t, "", "")
+	w.Azure.Inject(armsim.Fault{PathSuffix: startPath, Times: 1, Status: http.StatusForbidden})
+	w.command(1, "convert", lockedID, "--to", "ZRS", "--yes")
+	lock := w.Azure.Locks()[0]
+	out := runWatched(t.Context(), w.World, func(r *http.Request) {
+		if path.Base(r.URL.Path) == lock.Name {
+			w.Azure.Call(http.MethodDelete, lock.ID(), "")
+			lock.Name = ""
+		}
+	}, "convert", lockedID, "--to", "ZRS", "--yes")
+	if out.Code != 0 || lock.Name != "" || len(w.Azure.Locks()) != 1 {
+		t.Errorf("locks: %v\n%+v", w.Azure.Locks(), out)
+	}
+}
+
+func TestConvertSaysWhatIsLeftOnceAzureHasTheSKU(t *testing.T) {
+	w := newLockWorld(t, configured, "")
+	w.convert(0, "ZRS", "--yes")
+	w.Must(w.Azure.CompleteConversion(lockedID))
+	w.says(w.convert(0, "ZRS", "--yes", "--wait"), "already", "The next apply destroys", `account_replication_type = "ZRS"`, "azdrift unlock")
+	w.wroteNothing()
+	w.says(w.convert(0, "ZRS", "--format", "json"), `"locked": true`)
+	w.views("ZRS", "ZRS", "ZRS", "")
+	w.command(0, "unlock", lockedID)
+	w.says(w.convert(0, "ZRS", "--format", "json"), `"locked": false`, `"warnings": []`, `"next": []`)
+}
+
+func TestConvertPromisesNoReleaseWithoutAConfiguration(t *testing.T) {
+	w := newLockWorld(t, unconfigured, enforceAtOnce)
+	w.says(w.convert(0, "GRS", "--yes"), "cannot see the configuration keeps")
+}
+
+func TestConversionsLockWaitsForEverySource(t *testing.T) {
+	for name, passWithoutTwin := range map[string]func(lockWorld){
+		"unreadable": func(w lockWorld) { w.Write("twin/terraform.tfstate", "{"); w.Run("run", "--once") },
+		"left out":   func(w lockWorld) { w.Run("run", "--once", "--source", "prod") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newLockWorld(t, configured+strings.ReplaceAll(configured, "prod", "twin"), enforceAtOnce)
+			w.Terraform("twin", clitest.Account{Name: "stdata", Config: "LRS", State: "LRS"})
+			w.convert(0, "ZRS", "--yes", "--source", "prod")
+			w.Must(w.Azure.CompleteConversion(lockedID))
+			w.pass(1, "new stdata", "new stdata")
+			w.views("ZRS", "ZRS", "ZRS", "")
+			passWithoutTwin(w)
+			w.wroteNothing()
+			w.Terraform("twin", clitest.Account{Name: "stdata", Config: "ZRS", State: "ZRS"})
+			if w.Run("run", "--once"); len(w.Azure.Locks()) > 0 {
+				t.Error("the lock stays although both sources are safe")
+			}
+		})
+	}
 }
 
 func TestFailedConversionIsSeenWithLocksOff(t *testing.T) {

@@ -58,7 +58,7 @@ Sources are chosen as for explain.`,
 			if !seen {
 				done += " Azure does not show it yet, and can take a few minutes to enforce it."
 			}
-			return a.say(done, guard.DataPlaneGap+" "+guard.SideEffects, "To remove it: "+t.unlockCommand())
+			return a.say(done, guard.Caveats(t.Resource.ID), "To remove it: "+t.unlockCommand())
 		},
 	}
 	flags.define(cmd)

@@ -246,6 +246,36 @@ func TestBlindPassRestartsTheWait(t *testing.T) {
 	w.pass(0, "lock-released")
 }
 
+func TestPassOverAnotherSourceLeavesTheWaitAlone(t *testing.T) {
+	w := newLockedWorld(t, configured, `mode = "enforce"`)
+	w.settle(configured+strings.ReplaceAll(configured, "prod", "dev"), `mode = "enforce"`)
+	w.SetLive("stdev", "LRS")
+	w.Terraform("dev", clitest.Account{Name: "stdev", Config: "LRS", State: "LRS"})
+	w.SetLive("stdata", "LRS")
+	for _, source := range []string{"prod", "dev", "prod"} {
+		w.command(0, "run", "--once", "--source", source)
+		w.Advance(13 * time.Hour)
+	}
+	w.wrote(http.MethodDelete)
+}
+
+func TestLockStaysWhileASecondAttemptShowsOnlyInTheBody(t *testing.T) {
+	w := newLockWorld(t, configured, enforceAtOnce)
+	w.Must(w.Azure.StartConversion(lockedID, "Standard_ZRS"))
+	w.pass(1, "new stdata")
+	w.Must(w.Azure.FailConversion(lockedID, "archived blobs"))
+	w.Must(w.Azure.Patch(lockedID, `{"properties":{"accountMigrationInProgress":true}}`))
+	w.command(0, "run", "--once")
+	w.wroteNothing()
+}
+
+func TestLockOnADiskSaysThatItIsStillDetached(t *testing.T) {
+	w := newLockWorld(t, "", "")
+	disk := "/subscriptions/" + armsim.SubscriptionID + "/resourceGroups/rg/providers/Microsoft.Compute/disks/data"
+	w.Must(w.Azure.Put(disk, "{}"))
+	w.says(w.command(0, "lock", disk), "detaching the disk")
+}
+
 func TestLockRemembersWhatALostLedgerKnew(t *testing.T) {
 	for name, end := range map[string]func(lockWorld){
 		"resolve":       func(w lockWorld) { w.command(0, "resolve", lockedAddress) },
@@ -527,4 +557,18 @@ func TestLockOnANestedResource(t *testing.T) {
 	w.says(w.command(0, "locks", server), "My App", ": 1.")
 	w.says(w.command(0, "unlock", server), "has no lock")
 	w.says(w.command(0, "unlock", database), "Removed")
+}
+
+func TestExcludedStateKeepsNoLock(t *testing.T) {
+	const states = "[[source]]\nname = \"all\"\nstate = \"*/terraform.tfstate\"\n"
+	w := newLockWorld(t, states, enforceAtOnce)
+	w.Terraform("copy", clitest.Account{Name: "stdata", State: "LRS"})
+	w.Run("run", "--once")
+	w.settle(states+"exclude = [{ state = \"copy*\", reason = \"a backup\" }]\n", enforceAtOnce)
+	w.SetLive("stdata", "ZRS")
+	w.command(0, "run", "--once")
+	w.wrote(http.MethodPut)
+	w.SetLive("stdata", "LRS")
+	w.command(0, "run", "--once")
+	w.wrote(http.MethodDelete)
 }

@@ -43,6 +43,10 @@ type ConversionPlan struct {
 	Lock string `json:"lock,omitempty"`
 	// Locked means that Azure shows that lock.
 	Locked bool `json:"locked"`
+	// Unreconciled means that Azure has the SKU, and Terraform is seen to lag.
+	Unreconciled bool `json:"-"`
+	// ConfigKnown means that a pass can tell when the configuration has the SKU.
+	ConfigKnown bool `json:"-"`
 
 	guard   Guard
 	locking *Locking
@@ -72,15 +76,20 @@ func (g Guard) PlanConversion(ctx context.Context, x compare.Explanation, to SKU
 		return p, nil
 	}
 	p.Steps = route(from, to)
+	p.ConfigKnown = attributeOf(x, replicationAttribute, azapiSKUAttribute).Basis == compare.BasisConfig
+	mark := g.newMark(Conversion, x.Resource, now)
+	mark.Target = p.To
 	if p.considerRunning(live, from); len(p.Steps) == 0 {
+		if len(p.Blockers) == 0 {
+			p.considerArrival(ctx, x, to, mark)
+		}
 		return p, nil
 	}
 	if !p.Running {
 		p.considerAccount(live, from, to)
 		p.considerLocks(ctx)
 	}
-	mark := g.newMark(Conversion, x.Resource, now)
-	mark.Target, mark.Wanted = p.To, p.considerTerraform(x, from, to)
+	mark.Wanted = p.considerTerraform(x, from, to)
 	if p.locking, err = g.planLocking(ctx, id, mark); err != nil {
 		p.block("Its locks cannot be read, so it cannot be locked: %s.", err)
 		return p, nil
@@ -165,15 +174,34 @@ func (p *ConversionPlan) considerLocks(ctx context.Context) {
 	}
 }
 
+// considerArrival finds what is left to do once Azure has the SKU, which is when
+// an apply is most dangerous.
+func (p *ConversionPlan) considerArrival(ctx context.Context, x compare.Explanation, to SKU, mark Mark) {
+	p.nameValue(attributeOf(x, replicationAttribute, azapiSKUAttribute), to)
+	if f := x.Finding; f != nil && slices.ContainsFunc(f.Changes, func(c compare.Change) bool { return c.Attribute == p.Attribute }) {
+		p.Unreconciled = true
+		p.warn("Terraform has not caught up. %s", f.Summary)
+	}
+	if locking, err := p.guard.planLocking(ctx, p.ID, mark); err == nil && locking.Present {
+		p.Lock, p.Locked = locking.Name, true
+	}
+}
+
+func (p *ConversionPlan) nameValue(replication compare.Change, to SKU) {
+	if p.Attribute, p.Value = replication.Attribute, to.Replication; p.Attribute == azapiSKUAttribute {
+		p.Value = p.To
+	}
+}
+
 // considerTerraform returns what Terraform wants of the replication type, as far
 // as that would force a replace once the change is made.
 func (p *ConversionPlan) considerTerraform(x compare.Explanation, from, to SKU) compare.Values {
 	replication, before := attributeOf(x, replicationAttribute, azapiSKUAttribute), from.Replication
-	p.Attribute, p.Value = replication.Attribute, to.Replication
+	p.nameValue(replication, to)
 	harm := "undo the change"
 	switch {
 	case p.Attribute == azapiSKUAttribute:
-		before, p.Value, harm = p.From, p.To, "try to undo the change"
+		before, harm = p.From, "try to undo the change, or to destroy the account if replace_triggers_refs covers the SKU"
 	case from.zonal() != to.zonal():
 		harm = "try to destroy the account while Azure and the configuration differ (azurerm 5.4 and later may convert it instead)"
 	}
@@ -236,7 +264,12 @@ func (s Step) taken(live compare.Live) bool {
 }
 
 func (p *ConversionPlan) lock(ctx context.Context, progress Progress) error {
-	seen, err := p.locking.Apply(ctx)
+	// A lock that was just removed can still read back, so a step writes it again.
+	set := p.locking.write
+	if p.Running {
+		set = p.locking.Apply
+	}
+	seen, err := set(ctx)
 	if err != nil || seen {
 		return err
 	}

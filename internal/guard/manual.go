@@ -39,7 +39,11 @@ func (g Guard) planLocking(ctx context.Context, id string, mark Mark) (*Locking,
 	if err != nil {
 		return nil, err
 	}
-	return &Locking{Name: lock.Name, Present: lock.Mark != nil && lock.Mark.Target == mark.Target, guard: g, id: id, mark: mark}, nil
+	present := lock.Mark != nil && lock.Mark.Target == mark.Target
+	if present {
+		mark = *lock.Mark
+	}
+	return &Locking{Name: lock.Name, Present: present, guard: g, id: id, mark: mark}, nil
 }
 
 // Apply sets the lock, and reports whether Azure shows it yet.
@@ -47,6 +51,10 @@ func (l *Locking) Apply(ctx context.Context) (seen bool, err error) {
 	if l.Present {
 		return true, nil
 	}
+	return l.write(ctx)
+}
+
+func (l *Locking) write(ctx context.Context) (seen bool, err error) {
 	return l.guard.put(ctx, l.id, l.Name, l.mark)
 }
 

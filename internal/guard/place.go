@@ -26,7 +26,9 @@ type placement struct {
 	err  error
 }
 
-const placedText = "azdrift has set a CanNotDelete lock on it, so an apply fails instead of destroying it. " + SideEffects
+func placedText(id string) string {
+	return "azdrift has set a CanNotDelete lock on it, so an apply fails instead of destroying it. " + sideEffects(id)
+}
 
 // errNeedless means that the resource has changed since the scan, for the better.
 var errNeedless = errors.New("it no longer needs a lock")
@@ -198,7 +200,7 @@ func (p *Plan) settlePlacement(step *placement) {
 	at.locks = append(at.locks, Lock{azure.Lock{Scope: at.id, Name: step.name, Level: canNotDelete}, &mark})
 	p.remark(at, "locked.")
 	if w.record.announced {
-		p.announce(at, w, noticePlaced, compare.Warning, placedText)
+		p.announce(at, w, noticePlaced, compare.Warning, placedText(at.id))
 	}
 }
 

@@ -32,6 +32,8 @@ type Memory struct {
 	announced map[*compare.Finding]bool
 	// resolved is indexed by source, then by [compare.Key].
 	resolved map[string]map[string]time.Time
+	holders  map[string][]holder
+	failing  map[string]bool
 }
 
 // history is what the ledger knows of one source's resource.
@@ -44,6 +46,7 @@ type history struct {
 // MemoryOf copies what a plan for these findings needs.
 func MemoryOf(l *ledger.Ledger, findings []*compare.Finding) Memory {
 	m := Memory{locks: l.Locks.Clone(), announced: map[*compare.Finding]bool{}, resolved: map[string]map[string]time.Time{}}
+	m.holders, m.failing = holdersIn(l), map[string]bool{}
 	for _, f := range findings {
 		if record := l.Record(f.Source, f.ID); record != nil {
 			m.announced[f] = f.Silenced != nil
@@ -53,7 +56,7 @@ func MemoryOf(l *ledger.Ledger, findings []*compare.Finding) Memory {
 		}
 	}
 	for name, source := range l.Sources {
-		m.resolved[name] = map[string]time.Time{}
+		m.resolved[name], m.failing[name] = map[string]time.Time{}, source.Failure != ""
 		for key, record := range source.Resources {
 			if !record.ResolvedAt.IsZero() {
 				m.resolved[name][key] = record.ResolvedAt
@@ -84,6 +87,7 @@ type Plan struct {
 	survey   *Survey
 	now      time.Time
 	sources  []Source
+	failing  map[string]bool
 	findings []*compare.Finding
 	sites    []*site
 	memory   ledger.Locks
@@ -99,6 +103,7 @@ type Plan struct {
 // those that the ledger holds open, with their silences.
 func (s *Survey) Plan(ctx context.Context, sources []Source, findings []*compare.Finding, memory Memory, now time.Time) *Plan {
 	p := &Plan{survey: s, now: now, sources: sources, findings: findings, memory: memory.locks, explained: map[*Source]map[string][]compare.Explanation{}}
+	p.failing = memory.failing
 	s.loadFor(ctx, findings, p.memory)
 	p.sites = s.sites(sources, findings, p.memory)
 	for _, at := range p.sites {
@@ -106,7 +111,7 @@ func (s *Survey) Plan(ctx context.Context, sources []Source, findings []*compare
 			at.memory = &ledger.Guarded{Held: map[string]*ledger.HeldLock{}}
 			p.memory.Resources[at.key] = at.memory
 		}
-		at.memory.ID = at.id
+		at.memory.ID, at.holders = at.id, memory.holders[at.key]
 		for _, w := range at.watchers {
 			w.record = history{memory.announced[w.finding], memory.resolved[w.source.Name][at.key]}
 			at.memory.Source, at.memory.Address = w.source.Name, w.resource.Address

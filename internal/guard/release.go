@@ -23,9 +23,12 @@ type release struct {
 	err   error
 }
 
-var errMoved = errors.New("the resource has changed since it was checked")
+var errMoved = errors.New("a second look shows a change, or a conversion")
 
 func (p *Plan) planReleases(at *site) {
+	if p.elsewhere(at) {
+		return
+	}
 	for _, key := range slices.Sorted(maps.Keys(at.memory.Held)) {
 		held := at.memory.Held[key]
 		lock, found := at.lock(key)
@@ -38,7 +41,7 @@ func (p *Plan) planReleases(at *site) {
 		}
 		if !at.list.known() {
 			// Locks that can't be read hide nothing about the danger itself.
-			if len(at.watchers) == 0 || at.any((*watcher).unsettled) || at.any((*watcher).blind) {
+			if len(at.watchers) == 0 || at.any((*watcher).unsettled) || at.any((*watcher).blind) || p.unvouched(at) {
 				held.SafeSince = time.Time{}
 			}
 			continue
@@ -79,6 +82,9 @@ func (p *Plan) safe(at *site, lock Lock, held *ledger.HeldLock) bool {
 		return false
 	case at.any((*watcher).unsettled):
 		held.Told = ""
+		return false
+	case p.unvouched(at):
+		p.remark(at, "its lock stays: another source holds it too, and this pass has not seen that one safe.")
 		return false
 	}
 	for _, w := range judges {
@@ -138,7 +144,7 @@ func (step *release) run(ctx context.Context, g Guard) {
 }
 
 func (step *release) stillSafe(live compare.Live) bool {
-	if status := live.Conversion.Status; status == compare.ConversionRunning || status == compare.ConversionUnknown {
+	if status := live.Conversion.Status; status == compare.ConversionRunning || status == compare.ConversionUnknown || runningTo(live) != "" {
 		return false
 	}
 	return !step.at.any(func(w *watcher) bool {

@@ -16,6 +16,7 @@ type site struct {
 	// locks are those on the resource itself.
 	locks    []Lock
 	watchers []*watcher
+	holders  []holder
 	memory   *ledger.Guarded
 	// arriving means that a new lock has yet to show.
 	arriving bool

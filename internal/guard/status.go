@@ -16,11 +16,26 @@ import (
 // notePrefix starts each note about locks, so that a later one can replace it.
 const notePrefix = "Lock: "
 
-// What a lock does not stop, and what else it stops.
-const (
-	DataPlaneGap = "No lock stops deletes through the data plane."
-	SideEffects  = "While this one is on, deleting role assignments, private endpoints or containers under the resource fails too."
-)
+const diskType = "Microsoft.Compute/disks"
+
+// Caveats says what a lock on a resource does not stop, and what else it stops.
+func Caveats(id string) string { return gap(id, nil) + " " + sideEffects(id) }
+
+func isOfType(id, armType string) bool {
+	t := compare.TypeOf(id)
+	return t != nil && t.ARM() == armType
+}
+
+func sideEffects(id string) string {
+	blocked := "role assignments, private endpoints or anything else under the resource"
+	switch {
+	case isOfType(id, storageAccountType):
+		blocked = "role assignments, private endpoints or containers under the resource"
+	case isOfType(id, diskType):
+		blocked = "role assignments on the disk, or its resource group,"
+	}
+	return "While this one is on, deleting " + blocked + " fails too."
+}
 
 // Describe says in each finding whether a lock protects it, and writes nothing.
 // Only a critical finding is worth a list of its own.
@@ -74,7 +89,7 @@ func (g Guard) statusOf(at *site, w *watcher) (compare.LockStatus, []string) {
 	destroys := f.Outcome == compare.Replace || f.Outcome == compare.Delete
 	switch ours := slices.ContainsFunc(firm, g.Owns); {
 	case ours && destroys:
-		return compare.LockOurs, []string{dataPlaneNote(f.Children) + " " + SideEffects, "If the destroy is meant: " + g.UnlockCommand(at.id)}
+		return compare.LockOurs, []string{gap(at.id, f.Children) + " " + sideEffects(at.id), "If the destroy is meant: " + g.UnlockCommand(at.id)}
 	case ours && pending(f) && !w.resource.Converting:
 		return compare.LockOurs, []string{"It stays until the configuration and Azure agree. To remove it now: " + g.UnlockCommand(at.id)}
 	case ours:
@@ -82,7 +97,7 @@ func (g Guard) statusOf(at *site, w *watcher) (compare.LockStatus, []string) {
 	case !destroys && f.Severity != compare.Critical:
 		return compare.LockUnknown, nil // Other locks have no bearing on it.
 	case len(firm) > 0:
-		return compare.LockOther, []string{fmt.Sprintf("%s is on %s. %s", firm[0].Name, placeOf(firm[0], at.key), dataPlaneNote(f.Children))}
+		return compare.LockOther, []string{fmt.Sprintf("%s is on %s. %s", firm[0].Name, placeOf(firm[0], at.key), gap(at.id, f.Children))}
 	case len(managed) > 0:
 		return compare.LockNone, []string{managed[0].Name + " does not count: this state manages it, so Terraform can remove it first."}
 	}
@@ -96,8 +111,12 @@ func placeOf(lock Lock, key string) string {
 	return lock.Scope
 }
 
-func dataPlaneNote(children []compare.Child) string {
+// gap says what an apply still does before the lock makes it fail.
+func gap(id string, children []compare.Child) string {
 	const most = 5
+	if isOfType(id, diskType) {
+		return "No lock stops an apply from detaching the disk from its virtual machine before the delete fails."
+	}
 	var names []string
 	for _, child := range children {
 		if child.DataPlane {
@@ -105,7 +124,7 @@ func dataPlaneNote(children []compare.Child) string {
 		}
 	}
 	if len(names) == 0 {
-		return DataPlaneGap
+		return "No lock stops deletes through the data plane."
 	}
 	if len(names) > most {
 		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))

@@ -86,7 +86,7 @@ func (p *Plan) adopt(at *site) {
 			at.memory.LeftAloneUntil = time.Time{}
 			if at.memory.RefusalTold { // A write that ran out of time has landed, or a person has helped.
 				at.memory.RefusalTold = false
-				p.announce(at, nil, noticePlaced, compare.Warning, placedText)
+				p.announce(at, nil, noticePlaced, compare.Warning, placedText(at.id))
 			}
 		}
 	}
