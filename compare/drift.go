@@ -17,14 +17,27 @@ func (s *subject) drift() *Finding {
 			s.restOnState(w.setting.Reason, w.position())
 		}
 	}
+	if inStep(views) {
+		s.planned, s.spareViews = plan{outcome: None}, views
+		return nil
+	}
 	f, planned := s.judgeViews(views, s.live.Properties)
 	s.planned = planned
 	s.expect(f, views)
 	return f
 }
 
+func inStep(views []view) bool {
+	for i := range views {
+		if views[i].differs() || views[i].stale() {
+			return false
+		}
+	}
+	return true
+}
+
 func (s *subject) judgeViews(views []view, properties Values) (*Finding, plan) {
-	if !slices.ContainsFunc(views, func(w view) bool { return w.differs() || w.stale() }) {
+	if inStep(views) {
 		return nil, plan{outcome: None}
 	}
 	planned, milder := s.worstPlan(views, properties, withIgnores)

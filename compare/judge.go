@@ -34,6 +34,8 @@ type estate struct {
 	subjects   []*subject
 	invocation invocation
 	profiles   map[profileKey]Values
+	// spareViews were those of a resource that is in step, and may be overwritten.
+	spareViews []view
 
 	// Indexes that are built when first needed.
 	claims    map[string]string

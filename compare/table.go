@@ -220,7 +220,7 @@ func (a *attribute) recognises(value string) bool {
 	return a.known == nil || slices.Contains(a.known, value)
 }
 
-func same(a, b string) bool { return strings.EqualFold(a, b) }
+func same(a, b string) bool { return a == b || strings.EqualFold(a, b) }
 
 func oneOf(value string, set ...string) bool {
 	return slices.ContainsFunc(set, func(member string) bool { return same(member, value) })

@@ -29,7 +29,8 @@ type view struct {
 // views works out the value that Terraform wants of each attribute, so that the
 // rules need not know where it came from.
 func (s *subject) views(properties Values) []view {
-	views := make([]view, len(s.typ.attributes))
+	views := slices.Grow(s.spareViews[:0], len(s.typ.attributes))[:len(s.typ.attributes)]
+	s.spareViews = nil
 	for i := range views {
 		row := &s.typ.attributes[i]
 		w := &views[i]
