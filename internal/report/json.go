@@ -1,18 +1,26 @@
 package report
 
 import (
-	"encoding/json"
+	"bufio"
 	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 func init() {
 	register("json", func(w io.Writer, r *Report, _ Options) error { return WriteJSON(w, r) })
 }
 
-// WriteJSON writes a value the way every JSON output is written.
+// WriteJSON writes a value the way every JSON output is written. It streams, since
+// a report can run to tens of megabytes.
 func WriteJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	out := bufio.NewWriterSize(w, 64<<10)
+	err := json.MarshalWrite(out, value, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.WithIndent("  "))
+	if err != nil {
+		return err
+	}
+	_ = out.WriteByte('\n') // Flush reports a failure.
+	return out.Flush()
 }
