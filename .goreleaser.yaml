@@ -26,7 +26,14 @@ archives:
     files:
       - README.md
       - docs/*
-      - configs/**/*
+      - configs/azdrift.toml
+      - configs/kubernetes/cronjob.yaml
+      - configs/prometheus/*.yaml
+      - configs/roles/*.json
+      - configs/systemd/*
+      # By suffix, since applying the example leaves a state with secrets beside it.
+      - configs/container-apps/**.tf
+      - configs/container-apps/settings.tftpl
       - src: dist/completions/*
         dst: completions
         strip_parent: true
@@ -38,6 +45,8 @@ nfpms:
     description: Keeps Terraform from destroying stateful Azure resources
     section: admin
     dependencies: [ca-certificates]
+    rpm:
+      buildhost: localhost
     contents:
       - src: configs/systemd/azdrift.service
         dst: /usr/lib/systemd/system/azdrift.service

@@ -13,8 +13,9 @@ if ! command -v buildah >/dev/null; then
 fi
 
 work=$(mktemp -d)
-# Without root, the storage holds files of other user ids.
-trap 'buildah --storage-driver vfs unshare rm -rf "$work"' EXIT
+builder() { buildah --root "$work/storage" --runroot "$work/run" --storage-driver vfs --log-level error "$@"; }
+# Without root, only buildah can remove the files that it stores under other user ids.
+trap 'builder rmi --all --force >/dev/null; rm -rf "$work"' EXIT
 umask 022
 root=$work/context/root
 mkdir -p "$root/usr/bin" "$root/etc/ssl/certs" "$root/etc/azdrift" "$root/var/cache" "$work/context/cache" "$(dirname "$archive")"
@@ -25,7 +26,6 @@ install -m 644 "$roots" "$root/etc/ssl/certs/ca-certificates.crt"
 echo 'azdrift:x:65532:65532::/nonexistent:/sbin/nologin' >"$root/etc/passwd"
 echo 'azdrift:x:65532:' >"$root/etc/group"
 
-builder() { buildah --root "$work/storage" --runroot "$work/run" --storage-driver vfs "$@"; }
 builder build --quiet --isolation chroot --platform "linux/$arch" --build-arg "VERSION=$version" \
 	--timestamp "$(git log -1 --format=%ct)" --file "$(dirname "$0")/Containerfile" --tag azdrift "$work/context"
 rm -f "$archive"
