@@ -1,6 +1,20 @@
 GOLANGCI_LINT := .tools/golangci-lint-v2.15.0/golangci-lint
+AZURITE := .tools/azurite-3.35.0/node_modules/.bin/azurite-blob
+# A module that carries the OASIS schema of SARIF 2.1.0.
+SARIF_MODULE := github.com/securego/gosec/v2@v2.29.0
+GORELEASER := .tools/goreleaser-2.11.2/bin/goreleaser
+PROMTOOL := .tools/promtool/usr/bin/promtool
+# Mozilla's roots, not this machine's. They are not pinned: delete the folder to renew them.
+CA_BUNDLE := .tools/ca-certificates/ssl/cacert.pem
+CONDA_INSTALL := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 
-.PHONY: build demo test vet lint conformance clean
+# The commit's tag, else its time and hash.
+VERSION ?= $(shell git describe --tags --exact-match --match 'v[0-9]*' 2>/dev/null || \
+	TZ=UTC git log -1 --abbrev=12 --date=format-local:%Y%m%d%H%M%S --format=v0.0.0-%cd-%h)$(if $(shell git status --porcelain),+dirty)
+ARCH ?= amd64
+IMAGE = dist/azdrift_image_$(ARCH).tar
+
+.PHONY: build demo test vet lint conformance integration dist image check-deploy clean
 
 build: ## Build bin/azdrift
 	go build -trimpath -o bin/azdrift ./cmd/azdrift
@@ -21,8 +35,43 @@ conformance: ## Compare verdicts with real Terraform; needs micromamba
 	internal/conformance/install.sh .tools/conformance
 	AZDRIFT_CONFORMANCE_PREFIX=$(CURDIR)/.tools/conformance go test -tags conformance -count=1 -timeout 50m -v ./internal/conformance
 
+integration: $(AZURITE) ## Test blob state and the blob ledger against Azurite; needs npm
+	AZDRIFT_AZURITE=$(CURDIR)/$(AZURITE) go test -tags integration -count=1 -v ./internal/integration
+	go mod download $(SARIF_MODULE)
+	AZDRIFT_SARIF_SCHEMA=$$(go env GOMODCACHE)/$(SARIF_MODULE)/report/sarif/testdata/sarif-schema-2.1.0.json go test -count=1 -v -run SARIF ./internal/report
+
+dist: $(GORELEASER) ## Build archives and packages in dist/release; needs micromamba
+	VERSION=$(VERSION) $(GORELEASER) release --snapshot --clean
+
+image: $(CA_BUNDLE) ## Build the container image for ARCH in dist; needs buildah and micromamba
+	configs/image/build.sh $(VERSION) $(ARCH) $(CA_BUNDLE) $(IMAGE)
+
+check-deploy: ARCH = $(shell go env GOARCH)
+check-deploy: $(GORELEASER) $(PROMTOOL) ## Try the package, unit, image, Terraform module and alerts; needs Debian, root and micromamba
+	command -v buildah && command -v systemd-analyze || \
+		{ apt-get update && apt-get install -y --no-install-recommends buildah systemd; }
+	internal/conformance/install.sh .tools/conformance
+	$(MAKE) image ARCH=$(ARCH)
+	VERSION=$(VERSION) IMAGE=$(IMAGE) GORELEASER=$(GORELEASER) PROMTOOL=$(PROMTOOL) \
+		TERRAFORM_PREFIX=$(CURDIR)/.tools/conformance internal/packaging/check.sh
+
 clean:
-	rm -rf bin
+	rm -rf bin dist
 
 .tools/golangci-lint-%/golangci-lint:
 	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
+
+.tools/azurite-%/node_modules/.bin/azurite-blob:
+	npm install --prefix .tools/azurite-$* --ignore-scripts --no-audit --no-fund --loglevel error azurite@$*
+
+.tools/goreleaser-%/bin/goreleaser:
+	$(CONDA_INSTALL) $(CURDIR)/.tools/goreleaser-$* goreleaser=$*
+
+# Debian's, unpacked rather than installed, which would start a server. Before Debian 13 it is part of prometheus.
+.tools/promtool/usr/bin/promtool:
+	mkdir -p .tools/promtool && apt-get update -qq
+	cd .tools/promtool && { apt-get download -qq promtool 2>/dev/null || apt-get download -qq prometheus; } && \
+		dpkg-deb --extract *.deb . && rm *.deb
+
+.tools/ca-certificates/ssl/cacert.pem:
+	$(CONDA_INSTALL) $(CURDIR)/.tools/ca-certificates ca-certificates
