@@ -39,7 +39,7 @@ const (
 	workspaceMark = "env:"
 )
 
-var _ = register(listBlobs, blobScheme)
+func init() { register(listBlobs, blobScheme) }
 
 func listBlobs(ctx context.Context, u *url.URL, options Options) ([]Entry, error) {
 	address, err := locator.ParseBlob(u.String())

@@ -16,7 +16,7 @@ import (
 	"github.com/azdrift/azdrift/internal/wildcard"
 )
 
-var _ = register(listHCP, "hcp")
+func init() { register(listHCP, "hcp") }
 
 const (
 	hcpPageSize      = 100

@@ -9,7 +9,7 @@ import (
 	"github.com/azdrift/azdrift/internal/locator"
 )
 
-var _ = register(listHTTP, "https", "http")
+func init() { register(listHTTP, "https", "http") }
 
 func listHTTP(_ context.Context, u *url.URL, options Options) ([]Entry, error) {
 	authorization := ""

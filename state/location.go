@@ -129,11 +129,10 @@ type backend func(ctx context.Context, u *url.URL, options Options) ([]Entry, er
 var backends = map[string]backend{}
 
 // register is called once by each backend's file.
-func register(expand backend, schemes ...string) backend {
+func register(expand backend, schemes ...string) {
 	for _, scheme := range schemes {
 		backends[scheme] = expand
 	}
-	return expand
 }
 
 var (
