@@ -152,7 +152,8 @@ func (i *Inventory) single(ctx context.Context, w *wanted, listErr error) compar
 		live, err := i.session.read(ctx, w.id, w.kind)
 		allowed.note(w.id.group, err)
 		if live.Status == compare.Gone {
-			live.MovedTo = i.movedTo(ctx, w)
+			namesake := i.movedTo(ctx, w)
+			live.MovedTo, live.Properties = namesake.id, namesake.values
 		}
 		return live
 	})
@@ -179,10 +180,10 @@ func (i *Inventory) conversion(ctx context.Context, w *wanted) compare.Conversio
 	return conversion
 }
 
-// movedTo returns the id of the one resource of the same name in another group.
+// movedTo returns the one resource of the same name in another group.
 // With several, the name is too common to mean anything. A nested resource
 // moves with its parent, so that is looked for first.
-func (i *Inventory) movedTo(ctx context.Context, w *wanted) string {
+func (i *Inventory) movedTo(ctx context.Context, w *wanted) item {
 	top := w.id
 	top.steps = w.id.steps[:2]
 	suffix := strings.ToLower("/" + top.name())
@@ -196,9 +197,9 @@ func (i *Inventory) movedTo(ctx context.Context, w *wanted) string {
 		}
 	}
 	if len(namesakes) != 1 {
-		return ""
+		return item{}
 	}
 	moved := namesakes[0]
 	moved.steps = slices.Concat(moved.steps, w.id.steps[2:])
-	return i.listingOf(ctx, moved, w.kind).items.get(compare.Key(moved.String())).id
+	return i.listingOf(ctx, moved, w.kind).items.get(compare.Key(moved.String()))
 }

@@ -55,6 +55,9 @@ func (f *Finding) watchedType() *Type {
 	if t := registry.types[f.Type]; t != nil {
 		return t
 	}
+	if base := TypeOf(f.ID); base != nil && f.Type == azapiType {
+		return azapi().types[Key(base.arm)]
+	}
 	return TypeOf(f.ID)
 }
 

@@ -64,6 +64,17 @@ func throughAzapi(base *Type) *Type {
 			}
 		}
 	}
+	for _, path := range base.context {
+		// azurerm reads some values from read-only twins of what a body sets.
+		if !seen[path] && (strings.HasPrefix(path, "sku.") || strings.HasPrefix(path, "properties.locations.")) {
+			twin := adjustable(path, path, computed, ClassSKU)
+			row := azapiRow(&twin, path)
+			if strings.HasSuffix(path, ".locationName") {
+				row.canonical = func(regions string) string { return asSet(regionName(regions)) }
+			}
+			t.attributes = append(t.attributes, row)
+		}
+	}
 	location := locationRow
 	location.omitted = computed
 	t.attributes = append(t.attributes, nameRow, location,
@@ -138,6 +149,7 @@ func hasOpaqueTrigger(d difference) bool {
 // pullOwnTrigger applies replace_triggers_external_values, which replaces the
 // resource when it changes from one value to another.
 func (s *subject) pullOwnTrigger() {
+	s.doubtUnwatchedTriggers()
 	setting, set := s.declaration.Settings[azapiOwnTrigger]
 	stored := s.instance.Values[azapiOwnTrigger]
 	switch {
@@ -150,5 +162,19 @@ func (s *subject) pullOwnTrigger() {
 			f.Summary = s.replaceSummary()
 		}
 		f.note("%s has changed.", azapiOwnTrigger)
+	}
+}
+
+// doubtUnwatchedTriggers owns up to a path in replace_triggers_refs that no row
+// watches in full.
+func (s *subject) doubtUnwatchedTriggers() {
+	refs := s.instance.Values[azapiTriggers]
+	if setting := s.declaration.Settings[azapiTriggers]; setting.Known {
+		refs = setting.Value
+	}
+	for _, ref := range listItems(refs) {
+		if s.typ.describing(azapiBody+"."+ref) == nil {
+			s.restOnState(azapiTriggers+" names a path that is not watched in full", s.declaration.Position)
+		}
 	}
 }

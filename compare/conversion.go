@@ -15,11 +15,11 @@ func (s *subject) foreseeConversion() {
 		target, certain = rules.underWay(s.live.Properties)
 	}
 	switch {
+	case target != "": // Before a failure, which may be that of an earlier attempt.
+		s.resource.Converting = true
+		s.judgeConversion(target, certain || conversion.Status == ConversionFailed)
 	case conversion.Status == ConversionFailed:
 		s.noteFailedConversion()
-	case target != "":
-		s.resource.Converting = true
-		s.judgeConversion(target, certain)
 	case conversion.Status != ConversionNone:
 		s.resource.Converting = true
 		s.noteDoubtfulConversion()

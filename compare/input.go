@@ -114,7 +114,7 @@ type Live struct {
 	Properties Values
 	Conversion Conversion
 	// MovedTo is, for a resource that is [Gone], the id of one with the same
-	// name and type in another resource group.
+	// name and type in another resource group. Properties are then that one's.
 	MovedTo string
 }
 

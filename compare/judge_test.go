@@ -300,6 +300,7 @@ func TestConversionIsJudgedByItsEnd(t *testing.T) {
 		{"ZRS", false, true, running, "a critical replace cross-zonal", "Apply nothing until it has ended"},
 		{"LRS", false, true, Conversion{Status: ConversionUnknown}, "a critical replace converting", "the target is inferred"},
 		{"LRS", false, false, Conversion{Status: ConversionUnknown}, "a warning unknown converting", "accountMigrations/read"},
+		{"LRS", false, true, Conversion{Status: ConversionFailed}, "a critical replace converting", "is under way"},
 		{"LRS", false, false, Conversion{ConversionFailed, "Standard_ZRS", "archived blobs"}, "a info none converting", "archived blobs"},
 	} {
 		s := newScene("4.74.0")
@@ -380,4 +381,14 @@ func TestChildOfAnotherStatesAccountIsCountedAsUnwatched(t *testing.T) {
 	if got := Judge(s.Source).Unwatched; len(got) != 1 || got["azurerm_storage_share"] != 1 {
 		t.Errorf("%v", got)
 	}
+}
+
+func TestNamesakeWithAnotherCreationTimeIsNoMove(t *testing.T) {
+	s := newScene("4.74.0")
+	s.account("a", "a", "LRS", "LRS", "LRS")
+	key := Key(accountPrefix + "a")
+	s.Live[key] = Live{Status: Gone, MovedTo: strings.Replace(key, "/rg/", "/dev/", 1), Properties: Values{"properties.creationTime": "2030"}}
+	s.expect(t, "a critical create moved", "Confirm the move", "14-day recovery")
+	s.Seen = map[string]Seen{key: {Created: "2029"}}
+	s.expect(t, "a critical create deleted", "!import")
 }

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -157,6 +158,7 @@ func recoverSteps(b batch) []Step {
 func followMoveSteps(b batch) []Step {
 	return []Step{
 		b.hold(),
+		{Text: "Confirm the move in the old group's activity log. Go no further if the resource was deleted instead."},
 		{Text: "Either move " + b.it() + " back in Azure, which mends everything, or set resource_group_name to the new group and go on."},
 		{"Drop the old id from state, if it is still there:", b.onEach("state rm")},
 		b.adopt(), b.verify(),
@@ -220,7 +222,8 @@ func (b batch) setValues(lead string) Step {
 	return Step{lead + ":", strings.Join(lines, "\n")}
 }
 
-var bareLiteral = regexp.MustCompile(`^(true|false|\d+(\.\d+)?)$`)
+// bareLiteral leaves out decimals: the version 7.0 would be read as "7".
+var bareLiteral = regexp.MustCompile(`^(true|false|\d+)$`)
 
 func (e edit) assignment() string {
 	if block, isCount := strings.CutSuffix(e.Attribute, ".#"); isCount {
@@ -244,6 +247,10 @@ func (e edit) assignment() string {
 }
 
 func (b batch) unignore() Step {
+	grows := func(note string) bool { return strings.HasPrefix(note, autoGrowCause) }
+	if b.any(func(f *Finding) bool { return slices.ContainsFunc(f.Notes, grows) }) {
+		return Step{Text: "Where auto-grow is on, leave the size out altogether, or keep it in ignore_changes: the next growth would undo any edit."}
+	}
 	if ignored := b.edits(func(e edit) bool { return e.Ignored }); len(ignored) > 0 {
 		return Step{Text: "Only then take " + strings.Join(attributeNames(ignored), " and ") + " out of ignore_changes."}
 	}

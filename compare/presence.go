@@ -15,13 +15,29 @@ func (s *subject) deleted() *Finding {
 	if s.instance.vanished {
 		f.note("State has dropped it, but the configuration still declares it.")
 	}
-	if s.live.MovedTo != "" {
+	if s.probablyMoved() {
 		f.Class, f.remedy.kind, f.remedy.other = ClassMoved, remedyFollowMove, s.live.MovedTo
 		f.Summary = "This " + s.typ.noun + " was probably moved to the resource group " + idSegment(s.live.MovedTo, "resourceGroups") +
 			". The next apply loses track of it and tries to create an empty one in the old group."
 		f.note("Its new id is %s", s.live.MovedTo)
+		if s.typ.recovery != "" {
+			f.note("If that is another %s of the same name, this one was deleted. %s", s.typ.noun, s.typ.recovery)
+		}
 	}
 	return f
+}
+
+// probablyMoved holds for a namesake in another group, unless that is known to
+// be a different resource.
+func (s *subject) probablyMoved() bool {
+	if s.live.MovedTo == "" {
+		return false
+	}
+	if _, managed := s.source.Live[Key(s.live.MovedTo)]; managed {
+		return false
+	}
+	created := s.live.Properties[s.typ.created]
+	return created == "" || s.seen.Created == "" || sameInstant(created, s.seen.Created)
 }
 
 func (s *subject) forgotten() *Finding {

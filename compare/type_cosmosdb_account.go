@@ -25,7 +25,8 @@ var _ = withParts(watch(&Type{
 	created:    systemCreatedPath,
 	recovery: "Do not apply: an account with continuous backup can be restored for 7 or 30 days, " +
 		"and one with periodic backup only by Azure support, who must be asked at once.",
-	cause: cosmosCause,
+	cause:   cosmosCause,
+	context: []string{"properties.locations.locationName"}, // For azapi_resource.
 	attributes: []attribute{
 		{
 			name: cosmosBackupAttribute, arm: []string{"properties.backupPolicy.type"}, omitted: computed, class: ClassSetting,

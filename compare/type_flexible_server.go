@@ -94,6 +94,8 @@ func availabilityMode(properties Values) string {
 	return properties[availabilityPath]
 }
 
+const autoGrowCause = "Likely cause: auto-grow is on"
+
 // serverCause recognises auto-grow and a failover, given the size's attribute.
 func serverCause(size string) func(Values, []Change) string {
 	return func(properties Values, changes []Change) string {
@@ -102,7 +104,7 @@ func serverCause(size string) func(Values, []Change) string {
 			if nested {
 				block += "[0]." + name
 			}
-			return "Likely cause: auto-grow is on, and will enlarge the storage again. Keep " + block + " in ignore_changes, or leave it out."
+			return autoGrowCause + ", and will enlarge the storage again. Keep " + block + " in ignore_changes, or leave it out."
 		}
 		if c, changed := changeOf(changes, serverZoneAttribute); changed && c.wanted() != "" && c.wanted() == properties[standbyZonePath] {
 			return "Likely cause: a failover to the standby."

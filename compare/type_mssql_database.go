@@ -26,7 +26,8 @@ var _ = watch(&Type{
 	created:    "properties.creationDate",
 	recovery: "While its server exists, a deleted database can be restored from its backups until they expire " +
 		"(in the portal: the server, Deleted databases).",
-	cause: sqlDatabaseCause,
+	context: []string{skuNamePath, "sku.tier", "sku.capacity"}, // For azapi_resource.
+	cause:   sqlDatabaseCause,
 	attributes: slices.Concat([]attribute{
 		{
 			name: skuNameAttribute, arm: []string{"properties.currentServiceObjectiveName"}, omitted: computed, class: ClassSKU,

@@ -109,3 +109,17 @@ func TestMovedIsNotDeleted(t *testing.T) {
 		t.Errorf("%+v", f)
 	}
 }
+
+func TestAzapiDatabaseIsJudgedByTheSKUThatItsBodySets(t *testing.T) {
+	t.Parallel()
+	w := clitest.New(t)
+	const server = azapiGroup + "/providers/Microsoft.Sql/servers/sql"
+	w.Must(w.Azure.Put(server, `{}`))
+	w.Must(w.Azure.Put(server+"/databases/db", `{"sku":{"name":"HS_Gen5"}}`))
+	w.Stdin = `{"version":4,"resources":[{"mode":"managed","type":"azapi_resource","name":"db","instances":[{"attributes":{
+		"id":"` + server + `/databases/db","parent_id":"` + server + `","type":"Microsoft.Sql/servers/databases@2023-08-01",
+		"body":"{\"sku\":{\"name\":\"GP_Gen5\"}}","replace_triggers_refs":["sku.name"]}}]}]}`
+	if f := w.Report("scan", "--state", "-").About(server + "/databases/db"); f.Outcome != compare.Replace || len(f.Changes) != 1 {
+		t.Errorf("%+v", f)
+	}
+}

@@ -74,19 +74,6 @@ func (l Locks) Holds(key, name string) bool {
 	return guarded != nil && guarded.Held[name] != nil
 }
 
-// RestartWaits forgets since when each lock has not been needed.
-func (l *Locks) RestartWaits() {
-	if len(l.Resources) == 0 {
-		return
-	}
-	*l = l.Clone() // A stored ledger may have nulls in it.
-	for _, guarded := range l.Resources {
-		for _, held := range guarded.Held {
-			held.SafeSince = time.Time{}
-		}
-	}
-}
-
 // NoteConversion records that azdrift has started to convert a resource.
 func (l *Ledger) NoteConversion(id string, now time.Time) {
 	if l.Conversions == nil {

@@ -89,7 +89,7 @@ func (p *running) lock(ctx context.Context, scan *Scan) {
 	if p.Settings.Locks.Mode == settings.LocksOff {
 		p.remember(ctx, func(l *ledger.Ledger) {
 			l.ForgetConversions(p.Now())
-			l.Locks.RestartWaits() // This pass has not vouched for them.
+			l.Locks.Resources = nil // It would go stale. Their notes say enough to take the locks up again.
 		})
 		return
 	}
