@@ -66,9 +66,9 @@ type app struct {
 var commands []func(*app) *cobra.Command
 
 // register adds a command; each command's file calls it once.
-func register(build func(*app) *cobra.Command) int {
+func register(build func(*app) *cobra.Command) struct{} {
 	commands = append(commands, build)
-	return len(commands)
+	return struct{}{} // So that it can be called from a declaration.
 }
 
 // Main runs the command that the arguments name, and returns the exit code.

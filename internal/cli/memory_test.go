@@ -54,13 +54,11 @@ func (w watched) pass(heard ...string) clitest.Report {
 	return r
 }
 
-func (w watched) expect(code int, args ...string) clitest.Output {
+func (w watched) expect(code int, args ...string) {
 	w.Helper()
-	out := w.Run(args...)
-	if out.Code != code {
+	if out := w.Run(args...); out.Code != code {
 		w.Fatalf("azdrift %v exited %d, want %d\n%s", args, out.Code, code, out.Stderr)
 	}
-	return out
 }
 
 func TestEachChangeIsToldOnce(t *testing.T) {
