@@ -135,6 +135,8 @@ func (e *estate) run(binary string, args ...string) result {
 		"TF_CLI_CONFIG_FILE=" + filepath.Join(e.home, "terraformrc"),
 		"TF_CLI_ARGS=-no-color",
 		"TF_INPUT=0",
+		// Go's HTTP/2 server hangs up on a client that takes two seconds to start, as on a busy machine.
+		"GODEBUG=http2client=0",
 	}, e.current.env...)
 	var stdout, stderr bytes.Buffer
 	command.Stdout, command.Stderr = &stdout, &stderr
