@@ -96,7 +96,11 @@ func (a *app) loadRunner(f *runFlags, onRequest func(method string, status int))
 	if f.given("schedule") {
 		s.Schedule = f.schedule
 	}
-	return a.runner(s, onRequest)
+	runner, err := a.runner(s, onRequest)
+	if err == nil && !f.once {
+		runner.Cache = &pass.Cache{}
+	}
+	return runner, err
 }
 
 func (a *app) runOnce(ctx context.Context, f *runFlags) error {

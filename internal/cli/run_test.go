@@ -66,7 +66,7 @@ func BenchmarkDaemonOverAThousandPasses(b *testing.B) {
 	for b.Loop() {
 		var heap, goroutines []float64
 		heard := 0
-		drivePasses(w, passes, func(n int, url string) {
+		drivePasses(w, passes, []string{w.Path("prod")}, func(n int, line logLine) {
 			heard += len(hook.Heard())
 			w.Azure.ClearRequests()
 			if n == warm || n == passes {
@@ -77,7 +77,7 @@ func BenchmarkDaemonOverAThousandPasses(b *testing.B) {
 				heap, goroutines = append(heap, float64(memory.HeapAlloc)/1024), append(goroutines, float64(runtime.NumGoroutine()))
 			}
 			w.SetLive(accounts[n%size].Name, []string{"ZRS", "LRS"}[n/size%2])
-			readRoute(w, url+[]string{"", "report.json", "metrics", "readyz", "healthz"}[n%5])
+			readRoute(w, line.URL+[]string{"", "report.json", "metrics", "readyz", "healthz"}[n%5])
 		})
 		for i, n := range []int{warm, passes} {
 			b.ReportMetric(heap[i], fmt.Sprintf("KiB@%d", n))
@@ -89,9 +89,17 @@ func BenchmarkDaemonOverAThousandPasses(b *testing.B) {
 	}
 }
 
+// logLine has the last value that the daemon logged for each field.
+type logLine struct {
+	Msg, URL, Result  string
+	Checked, Critical int
+	StatesRead        int `json:"states_read"`
+	Evaluated         int `json:"configurations_evaluated"`
+}
+
 // drivePasses runs the daemon, and moves the clock to each next pass once
 // between has returned.
-func drivePasses(w *clitest.World, passes int, between func(n int, url string)) {
+func drivePasses(w *clitest.World, passes int, args []string, between func(n int, line logLine)) {
 	ctx, stop := context.WithCancel(w.Context())
 	defer stop()
 	log, logged := io.Pipe()
@@ -99,18 +107,18 @@ func drivePasses(w *clitest.World, passes int, between func(n int, url string)) 
 	go func() {
 		defer logged.Close()
 		cli.Main(ctx, cli.Host{
-			Args:    []string{"run", w.Path("prod"), "--schedule", "@every 1m", "--listen", "127.0.0.1:0", "--log-format", "json"},
+			Args:    append([]string{"run", "--schedule", "@every 1m", "--listen", "127.0.0.1:0", "--log-format", "json"}, args...),
 			Environ: w.Environ, Stdout: io.Discard, Stderr: paused, Now: w.Now, HTTPClient: w.Azure.Client(),
 		})
 	}()
-	var line struct{ Msg, URL string }
+	var line logLine
 	n := 0
 	for lines := bufio.NewScanner(log); lines.Scan(); {
 		if w.Must(json.Unmarshal(lines.Bytes(), &line)); line.Msg != "pass" {
 			continue
 		}
 		n++
-		if between(n, line.URL); n == passes {
+		if between(n, line); n == passes {
 			stop()
 		}
 		w.Advance(time.Minute)
@@ -132,14 +140,15 @@ func (l pausingLog) Write(line []byte) (int, error) {
 	return n, err
 }
 
-func readRoute(w *clitest.World, url string) {
+func readRoute(w *clitest.World, url string) string {
 	request, err := http.NewRequestWithContext(w.Context(), http.MethodGet, url, nil)
 	w.Must(err)
 	response, err := http.DefaultClient.Do(request)
 	w.Must(err)
 	defer response.Body.Close()
-	_, err = io.Copy(io.Discard, response.Body)
+	body, err := io.ReadAll(response.Body)
 	if w.Must(err); response.StatusCode != http.StatusOK {
 		w.Fatalf("%s: %s", url, response.Status)
 	}
+	return string(body)
 }

@@ -41,6 +41,7 @@ func (j *journal) record(result pass.Result, next time.Time) {
 	j.logger.Log(context.Background(), level, "pass", "result", outcomeOf(result),
 		"checked", r.Summary.Checked, "unchecked", r.Summary.Unchecked, "critical", r.Summary.Critical, "warning", r.Summary.Warning,
 		"info", r.Summary.Info, "silenced", r.Summary.Silenced, "errors", len(r.Errors),
+		"states_read", result.Work.StatesRead, "configurations_evaluated", result.Work.ConfigurationsEvaluated,
 		"took", result.Finished.Sub(result.Started).Round(time.Millisecond).String(), "next", next.Format(time.RFC3339))
 }
 

@@ -42,6 +42,8 @@ type Search struct {
 	Base     string
 	// Pattern is a glob below Base. "**" matches Base too.
 	Pattern string
+	// Memo may be nil.
+	Memo *tfconfig.Memo
 }
 
 // directory is one with configuration, matched or not.
@@ -122,7 +124,7 @@ func walk(ctx context.Context, search Search) ([]directory, error) {
 			return fmt.Errorf("it has more than the limit of %d directories", maxDirectories)
 		}
 		d := directory{Root: Root{Dir: filepath.Join(search.Base, name), Name: name}}
-		if d.outline, d.Err = tfconfig.ReadOutline(ctx, tfconfig.Options{Root: search.Checkout, Dir: d.Dir}); d.outline != nil {
+		if d.outline, d.Err = tfconfig.ReadOutline(ctx, tfconfig.Options{Root: search.Checkout, Dir: d.Dir, Memo: search.Memo}); d.outline != nil {
 			found = append(found, d)
 		}
 		return ctx.Err()

@@ -17,23 +17,32 @@ const (
 	rationedFailure = "it is read less often than the schedule asks, to spare Storage's quota"
 )
 
-// readLive fills in what Azure has on a source.
-func (s *Scanner) readLive(ctx context.Context, inventory *azure.Inventory, c *checked, input *compare.Source, refs []compare.Ref) {
+// askAzure starts on what Azure has on a source, so that the wait for it and the
+// work on the configuration overlap.
+func (s *Scanner) askAzure(ctx context.Context, inventory *azure.Inventory, refs []compare.Ref) <-chan map[string]compare.Live {
+	ask := inventory.Read
 	if s.Settings.Azure.Inventory == settings.InventoryGraph {
-		c.skimmed = s.skimAndConfirm(ctx, inventory, c, input, refs)
-	} else {
-		input.Live = inventory.Read(ctx, refs)
+		ask = inventory.Skim
+	}
+	answer := make(chan map[string]compare.Live, 1)
+	go func() { answer <- ask(ctx, refs) }()
+	return answer
+}
+
+// confirmLive follows askAzure, once the source has all its other views.
+func (s *Scanner) confirmLive(ctx context.Context, inventory *azure.Inventory, c *checked, input *compare.Source, refs []compare.Ref) {
+	if s.Settings.Azure.Inventory == settings.InventoryGraph {
+		c.skimmed = s.confirmSkimmed(ctx, inventory, c, input, refs)
 	}
 	if s.Azure.Rationed(refs) {
 		c.Failure = rationedFailure
 	}
 }
 
-// skimAndConfirm takes Resource Graph's word for one thing only: that a resource
+// confirmSkimmed takes Resource Graph's word for one thing only: that a resource
 // is in step and as it was. All else is read through ARM and judged again, until
 // no conclusion rests on Resource Graph. It reports whether any word was taken.
-func (s *Scanner) skimAndConfirm(ctx context.Context, inventory *azure.Inventory, c *checked, input *compare.Source, refs []compare.Ref) bool {
-	input.Live = inventory.Skim(ctx, refs)
+func (s *Scanner) confirmSkimmed(ctx context.Context, inventory *azure.Inventory, c *checked, input *compare.Source, refs []compare.Ref) bool {
 	unconfirmed := make(map[string]bool, len(refs))
 	for _, ref := range refs {
 		unconfirmed[compare.Key(ref.ID)] = true

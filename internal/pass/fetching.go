@@ -85,10 +85,13 @@ func (from *code) moduleFetcher(c *checked) tfconfig.Fetch {
 		}
 		module, err := from.modules.Fetch(ctx, call)
 		if err != nil && !errors.Is(err, modules.ErrUnsupported) {
-			c.unfetched = append(c.unfetched, report.Error{
+			failure := report.Error{
 				Source: c.Source, Message: remote.Address + " could not be fetched: " + err.Error(),
 				Hint: "check the module's source and version, and the token for its host",
-			})
+			}
+			if !slices.Contains(c.unfetched, failure) { // The cache may have asked first.
+				c.unfetched = append(c.unfetched, failure)
+			}
 		}
 		return tfconfig.Package(module), err
 	}

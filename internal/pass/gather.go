@@ -28,18 +28,20 @@ func (s *Scanner) gather(ctx context.Context, t *target, inventory *azure.Invent
 	instances := s.withVanished(source.Name, read.Instances)
 	input := &compare.Source{Name: source.Name, ProviderVersion: source.ProviderVersion, State: c.exclude(source, instances)}
 	input.Managed = read.ManagedByType
+	refs := compare.Refs(input.State)
+	if s.Memory != nil {
+		s.Memory.View(func(l *ledger.Ledger) { input.Seen = l.Seen(source.Name, refs) })
+	}
+	s.recallLocks(ctx, c, input, refs)
+	live := s.askAzure(ctx, inventory, refs)
 	if source.TFDir != "" {
 		options := s.configOptions(t)
 		options.Occupied = read.Modules
 		input.Config = c.evaluate(ctx, t, options, instances)
 		input.Workspace, input.VarFiles, input.VarNames = options.Workspace, varFilesFrom(source.TFDir, options.Vars), varNames(options.Vars)
 	}
-	refs := compare.Refs(input.State)
-	if s.Memory != nil {
-		s.Memory.View(func(l *ledger.Ledger) { input.Seen = l.Seen(source.Name, refs) })
-	}
-	s.recallLocks(ctx, c, input, refs)
-	s.readLive(ctx, inventory, c, input, refs)
+	input.Live = <-live
+	s.confirmLive(ctx, inventory, c, input, refs)
 	c.lookForRun(ctx, &t.entry, input)
 	return input
 }
@@ -52,7 +54,7 @@ func (c *checked) evaluate(ctx context.Context, t *target, options tfconfig.Opti
 		if t.FetchModules {
 			options.Fetch = t.code.moduleFetcher(c)
 		}
-		config, err = tfconfig.Evaluate(ctx, options, instances)
+		config, err = c.kept.evaluate(ctx, options, instances, &c.work)
 	}
 	if err != nil {
 		c.Doubtful = true
@@ -73,7 +75,7 @@ func (s *Scanner) readState(ctx context.Context, t *target, c *checked) *state.S
 		c.fail(t.withAdvice(t.err))
 		return nil
 	}
-	read, status, err := t.entry.Read(ctx, "")
+	read, status, err := c.kept.readState(ctx, &t.entry, &c.work)
 	c.hold.Status = status
 	skipped, isSkipped := errors.AsType[*state.Skipped](err)
 	switch {

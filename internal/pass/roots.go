@@ -26,7 +26,8 @@ func (s *Scanner) rootsOf(ctx context.Context, f *fetching, source settings.Sour
 	if source.Pattern == "" || whole.err != nil {
 		return []target{whole}
 	}
-	roots, err := discover.Roots(ctx, discover.Search{Checkout: whole.code.tree.Dir, Base: source.TFDir, Pattern: source.Pattern})
+	search := discover.Search{Checkout: whole.code.tree.Dir, Base: source.TFDir, Pattern: source.Pattern, Memo: s.Cache.discovery()}
+	roots, err := discover.Roots(ctx, search)
 	if err != nil {
 		whole.err = fmt.Errorf("%s: %w", filepath.Join(source.TFDir, source.Pattern), err)
 		return []target{whole}
@@ -95,7 +96,9 @@ func (s *Scanner) places(ctx context.Context, root *target, everyWorkspace bool)
 			overrides = append(overrides, tfconfig.VarArg{File: item})
 		}
 	}
-	backend, err := tfconfig.ReadBackend(ctx, s.configOptions(root), overrides)
+	options := s.configOptions(root)
+	options.Memo = s.Cache.discovery()
+	backend, err := tfconfig.ReadBackend(ctx, options, overrides)
 	if err != nil {
 		return nil, err
 	}

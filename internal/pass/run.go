@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/azdrift/azdrift/azure"
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/internal/report"
@@ -38,6 +39,7 @@ type Result struct {
 	// GotThrough is false only if nothing could be checked.
 	GotThrough bool
 	Deliveries []Delivery
+	Work       Work
 }
 
 // Run makes one pass. If ctx ends it stops early, and concludes nothing from a
@@ -50,14 +52,14 @@ func (r *Runner) Run(ctx context.Context) Result {
 	// The deadline is the scan's alone, so that a slow one still warns.
 	scanning, cancel := context.WithTimeout(ctx, time.Duration(r.Settings.PassTimeout))
 	defer cancel()
-	scan := r.Scan(scanning)
+	scan := r.scan(scanning, func(input *compare.Source, c *checked, _ *azure.Inventory) { r.judge(input, c) })
 	r.timeHolds(scan)
 	p.Report = r.Summarise(scan, false, r.Now())
 	if ctx.Err() != nil {
 		p.fail("", errors.New("the pass was interrupted"))
 		return p.finish()
 	}
-	p.GotThrough = scan.gotThrough()
+	p.GotThrough, p.Work = scan.gotThrough(), scan.work()
 
 	_, fresh := r.recallAttributions(scan)
 	p.observe(ctx, scan)

@@ -30,7 +30,9 @@ type Scanner struct {
 	Settings *settings.Settings
 	Azure    *azure.Client
 	// Memory may be nil.
-	Memory  *ledger.Keeper
+	Memory *ledger.Keeper
+	// Cache may be nil.
+	Cache   *Cache
 	Stdin   io.Reader
 	Environ []string
 	Logger  *slog.Logger
@@ -58,6 +60,8 @@ type checked struct {
 	// skimmed means that Resource Graph alone vouches for some of it.
 	skimmed   bool
 	inquiries []inquiry
+	kept      *kept
+	work      Work
 }
 
 // Scan is what came of every source.
@@ -70,7 +74,14 @@ type Scan struct {
 
 // Scan checks every source.
 func (s *Scanner) Scan(ctx context.Context) *Scan {
-	scan := s.each(ctx, func(input *compare.Source, c *checked, _ *azure.Inventory) { s.judge(input, c) })
+	return s.scan(ctx, func(input *compare.Source, c *checked, _ *azure.Inventory) {
+		s.judge(input, c)
+		c.Result.Seen = nil // It is large, and only the ledger wants it.
+	})
+}
+
+func (s *Scanner) scan(ctx context.Context, conclude judge) *Scan {
+	scan := s.each(ctx, conclude)
 	s.markShared(scan)
 	scan.describeLocks(ctx)
 	return scan
@@ -92,6 +103,7 @@ func (s *Scanner) judge(input *compare.Source, c *checked) {
 type judge func(input *compare.Source, c *checked, inventory *azure.Inventory)
 
 func (s *Scanner) each(ctx context.Context, conclude judge) *Scan {
+	s.Cache.beginScan()
 	fetching := s.startFetching()
 	defer fetching.cache.Close()
 	targets := s.expand(ctx, fetching, s.Settings.Sources)
@@ -122,7 +134,7 @@ func (s *Scanner) each(ctx context.Context, conclude judge) *Scan {
 
 func (s *Scanner) check(ctx context.Context, t *target, inventory *azure.Inventory, survey *guard.Survey, conclude judge) (c *checked) {
 	c = &checked{Observation: ledger.Observation{Source: t.Name}, locking: locking{survey: survey}, configured: t.TFDir != ""}
-	c.target, c.commit = t, t.code.tree.Label
+	c.target, c.commit, c.kept = t, t.code.tree.Label, s.Cache.of(t.Name)
 	if c.parent = t.parent; len(t.StateCommand) == 0 { // One program prints many states.
 		c.where = t.entry.Where
 	}

@@ -37,10 +37,7 @@ type BackendSetting struct {
 	FromUser bool
 }
 
-// ReadBackend returns the backend block with overrides laid over it: files and
-// KEY=VALUE, as for -backend-config. With none, what terraform init recorded in
-// the data directory takes their place.
-func ReadBackend(ctx context.Context, options Options, overrides []VarArg) (*Backend, error) {
+func readBackend(ctx context.Context, options Options, overrides []VarArg) (*Backend, error) {
 	e := newEvaluator(ctx, options, 0)
 	root, err := e.readModule(options.dir())
 	if err != nil {
@@ -118,7 +115,7 @@ func (b *Backend) adopt(options Options) error {
 		return nil // A record that was committed is of somebody else's init.
 	}
 	path := filepath.Join(options.dataDir(), stateFileName)
-	text, err := disk{}.readText(path)
+	text, err := options.disk().readText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {

@@ -19,9 +19,7 @@ type Outline struct {
 	Backend, Watched, Remote bool
 }
 
-// ReadOutline returns nil for a directory that holds no configuration. With an
-// error, it still returns the ID if it can.
-func ReadOutline(ctx context.Context, options Options) (*Outline, error) {
+func readOutline(ctx context.Context, options Options) (*Outline, error) {
 	e := newEvaluator(ctx, options, 0)
 	id, err := e.disk.identity(options.dir())
 	if err != nil {

@@ -34,6 +34,10 @@ type answered struct {
 
 // EvaluateNoting is [Evaluate], and also returns what the result depends on.
 func EvaluateNoting(ctx context.Context, options Options, state []compare.Instance) (*compare.Config, *Reads, error) {
+	return noting(options, state, func(options Options) (*compare.Config, error) { return Evaluate(ctx, options, state) })
+}
+
+func noting[T any](options Options, state []compare.Instance, read func(Options) (T, error)) (T, *Reads, error) {
 	reads := &Reads{options: options.inputs(), state: addressChecksum(state), asked: map[answered]bool{}}
 	options.reads = reads
 	if fetch := options.Fetch; fetch != nil {
@@ -46,9 +50,9 @@ func EvaluateNoting(ctx context.Context, options Options, state []compare.Instan
 			return fetched, err
 		}
 	}
-	config, err := Evaluate(ctx, options, state)
+	result, err := read(options)
 	reads.asked, reads.fetches = nil, options.Fetch != nil
-	return config, reads, err
+	return result, reads, err
 }
 
 // Unchanged reports whether evaluating again would give the same result.
@@ -66,7 +70,7 @@ func (r *Reads) Unchanged(ctx context.Context, options Options, state []compare.
 
 // inputs are the options that can be compared.
 func (o Options) inputs() Options {
-	o.Fetch = nil
+	o.Fetch, o.Memo = nil, nil
 	return o
 }
 

@@ -98,3 +98,46 @@ func TestEveryChangeToWhatWasReadIsSeen(t *testing.T) {
 		})
 	}
 }
+
+func TestMemoServesOnlyWhatIsUnchanged(t *testing.T) {
+	files{"main.tf": block("terraform", block(`backend "http"`)), "backend.hcl": `address = "file"`}.enter(t)
+	options := Options{Memo: &Memo{}}
+	read := func(overrides ...VarArg) (*Outline, *Backend) {
+		t.Helper()
+		outline, outlineErr := ReadOutline(t.Context(), options)
+		backend, backendErr := ReadBackend(t.Context(), options, overrides)
+		if err := errors.Join(outlineErr, backendErr); err != nil {
+			t.Fatal(err)
+		}
+		return outline, backend
+	}
+	outline, backend := read()
+	options.Memo.Age()
+	if sameOutline, sameBackend := read(); sameOutline != outline || sameBackend != backend {
+		t.Error("they were read again, though nothing changed")
+	}
+	options.Memo.Age()
+	options.Memo.Age()
+	if again, _ := read(); again == outline {
+		t.Error("an outline that nobody asked for was kept")
+	}
+	for _, step := range []struct {
+		write     files
+		overrides []VarArg
+		want      string
+	}{
+		{write: files{".terraform/terraform.tfstate": `{"backend":{"type":"http","config":{"address":"init"}}}`}, want: "init"},
+		{overrides: []VarArg{{Assignment: "address=given"}}, want: "given"},
+		{overrides: []VarArg{{File: "backend.hcl"}}, want: "file"},
+		{write: files{"backend.hcl": `address = "edit"`}, overrides: []VarArg{{File: "backend.hcl"}}, want: "edit"},
+	} {
+		step.write.write(t, ".")
+		if _, backend := read(step.overrides...); backend.Settings["address"].Value.Reveal() != step.want {
+			t.Errorf("the address is not %q", step.want)
+		}
+	}
+	files{"more.tf": accountWith(`"LRS"`)}.write(t, ".")
+	if outline, _ := read(); !outline.Watched {
+		t.Error("a new resource was missed")
+	}
+}

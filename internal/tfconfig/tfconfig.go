@@ -35,6 +35,8 @@ type Options struct {
 	// Occupied lists the module instances that hold anything in the state, of
 	// whatever type. They block a move.
 	Occupied []string
+	// Memo, if set, serves [ReadOutline] and [ReadBackend].
+	Memo *Memo
 
 	reads *Reads
 }
