@@ -13,8 +13,9 @@ VERSION ?= $(shell git describe --tags --exact-match --match 'v[0-9]*' 2>/dev/nu
 	TZ=UTC git log -1 --abbrev=12 --date=format-local:%Y%m%d%H%M%S --format=v0.0.0-%cd-%h)$(if $(shell git status --porcelain),+dirty)
 ARCH ?= amd64
 IMAGE = dist/azdrift_image_$(ARCH).tar
+AZDRIFT_CONFORMANCE_PREFIX ?= $(CURDIR)/.tools/conformance
 
-.PHONY: build demo test vet lint conformance integration dist image check-deploy clean
+.PHONY: build demo bench test vet lint conformance integration dist image check-deploy clean
 
 build: ## Build bin/azdrift
 	go build -trimpath -o bin/azdrift ./cmd/azdrift
@@ -54,6 +55,10 @@ check-deploy: $(GORELEASER) $(PROMTOOL) ## Try the package, unit, image, Terrafo
 	$(MAKE) image ARCH=$(ARCH)
 	VERSION=$(VERSION) IMAGE=$(IMAGE) GORELEASER=$(GORELEASER) PROMTOOL=$(PROMTOOL) \
 		TERRAFORM_PREFIX=$(CURDIR)/.tools/conformance internal/packaging/check.sh
+
+bench: build ## Measure azdrift beside Terraform; ROWS=fleet,daemon picks rows; needs Linux and micromamba
+	internal/conformance/install.sh $(AZDRIFT_CONFORMANCE_PREFIX)
+	go run ./internal/bench -terraform $(AZDRIFT_CONFORMANCE_PREFIX) -rows "$(ROWS)"
 
 clean:
 	rm -rf bin dist
