@@ -49,6 +49,7 @@ type Declaration struct {
 	// Settings has an entry for each path of the [ConfigSchema] that is set. An
 	// attribute that is omitted or null has none, and nor has a count of zero
 	// blocks. An [Undetermined] instance has settings if its block was found.
+	// A resource that a trigger names has [TagsKey] too.
 	Settings map[string]Setting
 	// Lifecycle is filled in whenever the resource block exists.
 	Lifecycle Lifecycle

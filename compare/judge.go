@@ -39,6 +39,7 @@ type estate struct {
 
 	// Indexes that are built when first needed.
 	claims    map[string]string
+	claimants map[string][]Declaration
 	family    map[string][]Child
 	addresses map[string][]target
 }

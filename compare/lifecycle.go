@@ -177,14 +177,17 @@ func (s *subject) firingFor(attribute string) firing {
 
 var noTags = Fingerprint([]byte("{}"))
 
-// tagsDrifted reports that Azure's tags are not the state's, as after a policy
-// added one, and that an apply would put them back.
+// tagsDrifted reports that an apply would change the tags, as after a policy
+// added one.
 func (s *subject) tagsDrifted() bool {
-	stored, known := s.instance.Values[TagsKey]
+	wanted, known := s.instance.Values[TagsKey]
+	if setting := s.declaration.Settings[TagsKey]; setting.Known {
+		wanted, known = setting.Value, true
+	}
 	lifecycle := &s.declaration.Lifecycle
 	ignored := lifecycle.IgnoreAll || slices.ContainsFunc(lifecycle.Ignore, func(path string) bool { return strings.HasPrefix(path, TagsKey) })
 	stays := s.declaration.Presence == Declared || s.declaration.Presence == Undetermined
-	return known && stays && !ignored && s.live.Status == Found && cmp.Or(stored, noTags) != cmp.Or(s.live.Properties[TagsKey], noTags)
+	return known && stays && !ignored && s.live.Status == Found && cmp.Or(wanted, noTags) != cmp.Or(s.live.Properties[TagsKey], noTags)
 }
 
 // firingFor judges terraform_data and null_resource by their fingerprints.

@@ -159,7 +159,7 @@ func followMoveSteps(b batch) []Step {
 	return []Step{
 		b.hold(),
 		{Text: "Confirm the move in the old group's activity log. Go no further if the resource was deleted instead."},
-		{Text: "Either move " + b.it() + " back in Azure, which mends everything, or set resource_group_name to the new group and go on."},
+		{Text: "Either move " + b.it() + " back in Azure, which mends everything, or point the configuration at the new group or server, and go on."},
 		{"Drop the old id from state, if it is still there:", b.onEach("state rm")},
 		b.adopt(), b.verify(),
 	}

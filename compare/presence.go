@@ -148,11 +148,23 @@ func withoutIndexes(address string) string { return countIndex.ReplaceAllString(
 // claimant returns the address that the configuration now gives this
 // resource's name to, if another one.
 func (s *subject) claimant() string {
-	claimant := s.claimIndex()[wantedName(s.instance.Type, s.instance.Values[azapiARMType], s.instance.Values[nameAttribute])]
-	if claimant == s.declaration.Address {
-		return ""
+	s.claimIndex()
+	for _, d := range s.claimants[wantedName(s.instance.Type, s.instance.Values[azapiARMType], s.instance.Values[nameAttribute])] {
+		if d.Address != s.declaration.Address && !s.livesApartFrom(d) {
+			return d.Address
+		}
 	}
-	return claimant
+	return ""
+}
+
+// livesApartFrom reports that a namesake is known to be in another group or server.
+func (s *subject) livesApartFrom(d Declaration) bool {
+	for _, name := range []string{groupAttribute, serverIDAttribute, serverNameAttribute} {
+		if setting, held := d.Settings[name], s.instance.Values[name]; setting.Known && held != "" && !same(setting.Value, held) {
+			return true
+		}
+	}
+	return false
 }
 
 // wantedName goes by the ARM type, which azurerm and azapi_resource share.
@@ -170,16 +182,16 @@ func (d *Declaration) wantedName() string {
 
 func heldName(terraformType, name string) string { return "held " + terraformType + " " + Key(name) }
 
-// claimIndex maps to an address: the id of each object that stays managed, the
-// name that each one holds in state, and each name that is newly wanted.
+// claimIndex maps to an address: the id of each object that stays managed, and
+// the name that each one holds in state. It also lists who newly wants each name.
 func (e *estate) claimIndex() map[string]string {
 	if e.claims != nil {
 		return e.claims
 	}
-	e.claims = map[string]string{}
+	e.claims, e.claimants = map[string]string{}, map[string][]Declaration{}
 	want := func(d Declaration, held string) {
 		if name := d.Settings[nameAttribute]; name.Known && !same(name.Value, held) {
-			e.claims[d.wantedName()] = d.Address
+			e.claimants[d.wantedName()] = append(e.claimants[d.wantedName()], d)
 		}
 	}
 	for _, s := range e.subjects {

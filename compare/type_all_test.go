@@ -91,3 +91,25 @@ func TestMemoryOfAValueThatAzureNeedNotReport(t *testing.T) {
 		}
 	}
 }
+
+func TestANamesakeOnAnotherServerIsNoRename(t *testing.T) {
+	const (
+		servers = "/subscriptions/s/resourceGroups/rg/providers/Microsoft.Sql/servers/"
+		id      = servers + "one/databases/app"
+		kind    = "azurerm_mssql_database"
+	)
+	for server, want := range map[string]Class{"one": ClassRenamed, "two": ClassRemoved} {
+		settings := map[string]Setting{"name": configured("app"), "server_id": configured(servers + server)}
+		findings := Judge(Source{
+			State: []Instance{{Address: "old", Type: kind, ID: id, Values: Values{"name": "app", "server_id": servers + "one"}}},
+			Live:  map[string]Live{Key(id): {Status: Found, Properties: Values{"id": id}}},
+			Config: &Config{
+				Declarations: map[string]Declaration{"old": {Address: "old", Type: kind, Presence: Removed}},
+				New:          []Declaration{{Address: "new", Type: kind, Presence: Declared, Settings: settings}},
+			},
+		}).Findings
+		if len(findings) != 1 || findings[0].Class != want {
+			t.Errorf("on server %s: %+v", server, findings)
+		}
+	}
+}

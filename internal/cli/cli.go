@@ -66,9 +66,11 @@ type app struct {
 var commands []func(*app) *cobra.Command
 
 // register adds a command; each command's file calls it once.
+//
+//nolint:unparam // The result lets a declaration call it.
 func register(build func(*app) *cobra.Command) struct{} {
 	commands = append(commands, build)
-	return struct{}{} // So that it can be called from a declaration.
+	return struct{}{}
 }
 
 // Main runs the command that the arguments name, and returns the exit code.
@@ -175,9 +177,9 @@ func (a *app) loadSettings() (*settings.Settings, error) {
 	return settings.Load(path, settings.Names{Clouds: azure.Clouds(), Credentials: azure.Credentials(), Notifiers: notify.Types()})
 }
 
-// connect prepares the Azure client, without calling Azure. onRequest may be nil.
-func (a *app) connect(s *settings.Settings, onRequest func(method string, status int)) (*azure.Client, error) {
-	return azure.New(a.azureOptions(s, onRequest))
+// connect prepares the Azure client, without calling Azure.
+func (a *app) connect(s *settings.Settings) (*azure.Client, error) {
+	return azure.New(a.azureOptions(s, nil))
 }
 
 func (a *app) azureOptions(s *settings.Settings, onRequest func(method string, status int)) azure.Options {

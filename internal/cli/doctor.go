@@ -62,7 +62,7 @@ func (a *app) examine(ctx context.Context, sources *sourceFlags, dir string) (ch
 	} else {
 		checks.Add("settings", s.Path, "it loads", nil, "")
 	}
-	client, err := a.connect(s, nil)
+	client, err := a.connect(s)
 	if err != nil {
 		checks.Add("credential", "", "", err, "correct the [azure] table")
 		return checks

@@ -37,7 +37,7 @@ func (a *app) blobStore(s *settings.Settings, location string) (ledger.Store, er
 	if err != nil {
 		return nil, err
 	}
-	client, err := a.connect(s, nil)
+	client, err := a.connect(s)
 	if err != nil {
 		return nil, err
 	}

@@ -114,7 +114,7 @@ func (a *app) findTarget(ctx context.Context, flags *lockFlags, args []string) (
 	}
 	t := &target{settings: s}
 	t.Resource.ID, t.Resource.Source = strings.TrimSuffix(args[0], "/"), flags.only
-	t.client, err = a.connect(s, nil)
+	t.client, err = a.connect(s)
 	t.guard = flags.guard(s, t.client)
 	return t, err
 }

@@ -72,7 +72,7 @@ func (a *app) scanner(ctx context.Context, sources *sourceFlags, dir string) (*p
 	if err := sources.apply(s, dir); err != nil {
 		return nil, nil, err
 	}
-	client, err := a.connect(s, nil)
+	client, err := a.connect(s)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -83,13 +83,7 @@ func wholePeer(dimension) string { return "" }
 
 func driftPeer(p *plot, live values) string { return p.subject.portal(p.dimensions[0].attribute, live) }
 
-// tagPeer leaves out a known gap: azdrift compares tags with state, so a refresh hides them.
-func tagPeer(p *plot, live values) string {
-	if p.batch.refreshed {
-		return driftPeer(p, live)
-	}
-	return `{"tags": {"owner": "someone"}}`
-}
+func tagPeer(*plot, values) string { return `{"tags": {"owner": "someone"}}` }
 
 var fates = []fate{
 	always("ignore_changes", func(p *plot) lifecycle { return lifecycle{ignore: []string{p.focusArgument()}} }),

@@ -149,19 +149,22 @@ func (l *Ledger) observeResult(source *Source, o Observation, started, now time.
 	}
 	for key, record := range source.Resources {
 		// An instance without an id could be any of them.
-		if held[key] || nameless || !record.UnmanagedAt.IsZero() {
-			continue
+		if !held[key] && !nameless && record.UnmanagedAt.IsZero() {
+			record.leaveState(o.Doubtful, now)
 		}
-		reason := "It is no longer managed by this state, so azdrift has stopped watching it. An apply may have destroyed it."
-		if record.Open != nil && record.Open.Finding.Outcome == compare.Create {
-			if o.Doubtful {
-				continue // The configuration may well still declare it.
-			}
-			reason = "It is no longer managed by this state. If the configuration still declares it, the next apply creates an empty one."
-		}
-		record.UnmanagedAt = now
-		record.close(reason)
 	}
+}
+
+func (r *Record) leaveState(doubtful bool, now time.Time) {
+	reason := "It is no longer managed by this state, so azdrift has stopped watching it. An apply may have destroyed it."
+	if r.Open != nil && r.Open.Finding.Outcome == compare.Create {
+		if doubtful {
+			return // The configuration may well still declare it.
+		}
+		reason = "It is no longer managed by this state. If the configuration still declares it, the next apply creates an empty one."
+	}
+	r.UnmanagedAt = now
+	r.close(reason)
 }
 
 // knowsBetter reports that the last verdict still holds, and a new one differs

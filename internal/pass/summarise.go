@@ -8,9 +8,6 @@ import (
 	"github.com/azdrift/azdrift/internal/report"
 )
 
-// healthSkipped is that of an entry which a glob matched, and which is no state.
-const healthSkipped report.Health = "skipped"
-
 // Summarise makes a report of a scan. With all, it lists every resource too.
 func (s *Scanner) Summarise(scan *Scan, all bool, now time.Time) *report.Report {
 	r := &report.Report{}
@@ -32,7 +29,7 @@ func (s *Scanner) Summarise(scan *Scan, all bool, now time.Time) *report.Report 
 		}
 	}
 	for _, c := range scan.skipped {
-		r.Sources = append(r.Sources, report.Source{Name: c.Source, Health: healthSkipped, Notes: c.notes})
+		r.Sources = append(r.Sources, report.Source{Name: c.Source, Health: report.Skipped, Notes: c.notes})
 	}
 	if hint := scan.stateOnlyHint(); hint != "" {
 		r.Hints = append(r.Hints, hint)

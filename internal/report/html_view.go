@@ -28,7 +28,7 @@ const (
 )
 
 var (
-	healthTones  = map[Health]pageTone{Healthy: toneGood, Partial: toneWarning, Failed: toneCritical, Excluded: toneQuiet}
+	healthTones  = map[Health]pageTone{Healthy: toneGood, Partial: toneWarning, Failed: toneCritical, Excluded: toneQuiet, Skipped: toneQuiet}
 	tonesByAlarm = []pageTone{toneCritical, toneWarning, toneInfo, toneQuiet, toneGood}
 )
 

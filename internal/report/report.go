@@ -76,6 +76,8 @@ const (
 	Partial  Health = "incomplete"
 	Failed   Health = "failed"
 	Excluded Health = "excluded"
+	// Skipped is for a match of a glob that is no state.
+	Skipped Health = "skipped"
 )
 
 // Source is the account of one state.

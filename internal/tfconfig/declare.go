@@ -50,6 +50,7 @@ func (e *evaluator) declareAll(config *compare.Config, state []compare.Instance)
 			return e.err
 		}
 	}
+	e.addTriggerTags(config, objects)
 	e.declareNew(config, e.root, held)
 	if e.err != nil {
 		return e.err

@@ -64,8 +64,8 @@ func (e *evaluator) opaqueSetting(body *hclsyntax.Body, name string, s *scope) *
 	if v.isNull() {
 		return nil
 	}
-	// Providers declare "triggers" as a map of strings, and state holds it so.
-	if name == "triggers" && v.kind == knownKind {
+	// Providers declare these as maps of strings, and state holds them so.
+	if (name == "triggers" || name == compare.TagsKey) && v.kind == knownKind {
 		if converted, err := e.conform(v, cty.Map(cty.String), nil, attribute.NameRange); err == nil {
 			v = converted
 		}
