@@ -81,6 +81,7 @@ func (i *Inventory) settle(ctx context.Context, all []*wanted) {
 
 // settleList fills in the results of resources that belong in one list.
 func (i *Inventory) settleList(ctx context.Context, members []*wanted) {
+	defer i.session.survive(members...)
 	id, kind := members[0].id, members[0].kind
 	var all listing
 	// A few resources that Resource Graph left in doubt are not worth a list.
@@ -92,6 +93,7 @@ func (i *Inventory) settleList(ctx context.Context, members []*wanted) {
 	}
 	var followUps errgroup.Group
 	followUps.SetLimit(maxCallsPerLane)
+	defer func() { _ = followUps.Wait() }() // Failures are in the results.
 	for _, w := range members {
 		found := all.items.get(w.key)
 		listed := found.id != ""
@@ -106,6 +108,7 @@ func (i *Inventory) settleList(ctx context.Context, members []*wanted) {
 			continue
 		}
 		followUps.Go(func() error {
+			defer i.session.survive(w)
 			if !listed {
 				w.live = i.single(ctx, w, all.err)
 			}
@@ -115,7 +118,6 @@ func (i *Inventory) settleList(ctx context.Context, members []*wanted) {
 			return nil
 		})
 	}
-	_ = followUps.Wait() // Failures are in the results.
 }
 
 // worthSingleReads is false when they would fail as the list did, or add to a

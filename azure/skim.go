@@ -54,7 +54,9 @@ type confirmations struct {
 //
 // It leaves out, for Read to settle: what Resource Graph lacks or failed to give,
 // anything to do with a conversion, and each subscription once in six hours.
-func (i *Inventory) Skim(ctx context.Context, refs []compare.Ref) map[string]compare.Live {
+func (i *Inventory) Skim(ctx context.Context, refs []compare.Ref) (result map[string]compare.Live) {
+	result = make(map[string]compare.Live, len(refs))
+	defer i.session.survive()
 	byList := map[pathKey][]*wanted{}
 	for _, ref := range refs {
 		if w, err := want(ref); err == nil {
@@ -62,7 +64,6 @@ func (i *Inventory) Skim(ctx context.Context, refs []compare.Ref) map[string]com
 			byList[list] = append(byList[list], w)
 		}
 	}
-	result := make(map[string]compare.Live, len(refs))
 	for list, members := range byList {
 		if i.session.audits.at(list).due(list, i.session) {
 			continue
