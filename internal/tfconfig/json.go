@@ -46,6 +46,9 @@ func parseJSON(text []byte, path string, layout jsonLayout) (*hclsyntax.Body, er
 	if line := jsonTooDeep(text); line > 0 {
 		return nil, errorAt(hcl.Range{Filename: path, Start: hcl.Pos{Line: line}}, "nested more than %d levels deep", maxValueDepth)
 	}
+	if err := checkTokens(text, path); err != nil {
+		return nil, err
+	}
 	expr, diagnostics := hcljson.ParseExpression(text, path)
 	if diagnostics.HasErrors() {
 		return nil, syntaxError(path, diagnostics)

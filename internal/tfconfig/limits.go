@@ -11,6 +11,8 @@ import (
 const (
 	maxFileBytes   = 8 << 20
 	maxSourceBytes = 128 << 20
+	maxFileTokens  = 1_000_000 // as countTokens counts them
+	maxTokens      = 8_000_000
 	maxNesting     = 5000 // of syntax, and of references while evaluating
 	maxModuleCalls = 10_000
 	maxMoves       = 10_000
@@ -38,6 +40,7 @@ type meter struct {
 	depth       int
 	instances   int
 	sourceBytes int
+	tokens      int
 	draft       *Draft // nil for the files as they are
 	tracing     bool   // see traced
 }

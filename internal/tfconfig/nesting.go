@@ -27,7 +27,7 @@ var operators = []hclsyntax.TokenType{
 // walk: a stack overflow cannot be recovered from.
 func checkNesting(text []byte, path string, start hcl.Pos, lex lexer) error {
 	if !mayNestTooDeep(text) {
-		return nil
+		return checkTokens(text, path)
 	}
 	// Tokens take a hundred times the room of their text, so try the start first.
 	const sample = 256 << 10
@@ -35,6 +35,9 @@ func checkNesting(text []byte, path string, start hcl.Pos, lex lexer) error {
 		if err := checkNesting(text[:sample], path, start, lex); err != nil {
 			return err
 		}
+	}
+	if err := checkTokens(text, path); err != nil {
+		return err
 	}
 	type level struct {
 		closer hclsyntax.TokenType

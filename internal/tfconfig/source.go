@@ -76,6 +76,9 @@ func (m *meter) parseFile(path string, layout jsonLayout) (*hclsyntax.Body, erro
 	if m.sourceBytes += len(text); m.sourceBytes > maxSourceBytes {
 		return nil, fmt.Errorf("%s: the configuration is larger than %d MiB in all", path, maxSourceBytes>>20)
 	}
+	if m.tokens += countTokens(text); m.tokens > maxTokens {
+		return nil, fmt.Errorf("%s: the configuration has more than %d words and signs in all", path, maxTokens)
+	}
 	return m.draft.parse(text, path, layout)
 }
 
