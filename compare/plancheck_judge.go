@@ -37,11 +37,21 @@ var settingWords = []string{
 	"mapping", "plan", "policy", "procedure", "role", "rule", "schedule", "task", "token", "transparent", "trigger", "user", "webhook",
 }
 
+// unwatchedContents are the children that hold the data of a type with no table.
+var unwatchedContents = []string{
+	"azurerm_key_vault_certificate", "azurerm_key_vault_key", "azurerm_key_vault_managed_hardware_security_module_key",
+	"azurerm_key_vault_secret", "azurerm_mariadb_database", "azurerm_mysql_database", "azurerm_netapp_snapshot",
+	"azurerm_postgresql_database", "azurerm_redis_enterprise_database",
+}
+
+// ARMTypeHoldsData is [HoldsData] for an ARM type, with or without "@api-version".
+func ARMTypeHoldsData(armType string) bool { return armHoldsData(armType) }
+
 // guards reports whether the loss of an object is a finding.
 func (p *planCheck) guards(c *PlanChange) bool { return p.AnyDelete || c.holdsData() }
 
 func (c *PlanChange) holdsData() bool {
-	if holdsData(c.Type) || c.Type == resourceGroupType {
+	if holdsData(c.Type) || c.Type == resourceGroupType || slices.Contains(unwatchedContents, c.Type) {
 		return true
 	}
 	if c.Type == azapiType {
@@ -65,8 +75,12 @@ func azapiChildHoldsData(armType string) bool {
 		return same(armType, "Microsoft.Resources/resourceGroups")
 	}
 	last := strings.ToLower(segments[len(segments)-1])
-	return armHoldsData(segments[0]+"/"+segments[1]) && (strings.HasSuffix(last, "databases") ||
-		oneOf(last, "containers", "shares", "queues", "tables", "collections", "graphs"))
+	parent := segments[0] + "/" + segments[1]
+	if same(parent, "Microsoft.KeyVault/vaults") {
+		return oneOf(last, "keys", "secrets", "certificates")
+	}
+	return armHoldsData(parent) && (strings.HasSuffix(last, "databases") ||
+		oneOf(last, "containers", "shares", "queues", "topics", "tables", "collections", "graphs", "cassandrakeyspaces"))
 }
 
 func (p *planCheck) judge(c *PlanChange) *Finding {

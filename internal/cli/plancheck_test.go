@@ -170,3 +170,20 @@ func TestPlanCheckJudges(t *testing.T) {
 		})
 	}
 }
+
+func TestPlanCheckGuardsWhatUnwatchedStoresHold(t *testing.T) {
+	w := clitest.New(t)
+	for kind, want := range map[string]int{
+		"azurerm_key_vault_key": 2, "azurerm_key_vault_secret": 2, "azurerm_key_vault_certificate": 2,
+		"azurerm_postgresql_database": 2, "azurerm_mysql_database": 2, "azurerm_redis_enterprise_database": 2,
+		"azapi_resource Microsoft.KeyVault/vaults/keys@1": 2, "azapi_resource Microsoft.ServiceBus/namespaces/topics@1": 2,
+		"azurerm_key_vault_access_policy": 0, "azapi_resource Microsoft.KeyVault/vaults/accessPolicies@1": 0,
+	} {
+		terraformType, armType, _ := strings.Cut(kind, " ")
+		w.Stdin = `{"resource_changes": [{"address": "` + terraformType + `.a", "type": "` + terraformType + `",
+"change": {"actions": ["delete"], "before": {"name": "a", "value": "CANARY", "type": "` + armType + `"}}}]}`
+		if out := w.Run("plan-check", "-"); out.Code != want {
+			t.Errorf("%s: want exit %d, got %+v", kind, want, out)
+		}
+	}
+}
