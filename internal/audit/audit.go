@@ -91,7 +91,28 @@ func (b *subject) finding(source, rule string, found *flaw) compare.Finding {
 	return f
 }
 
-func (b *subject) holdsData() bool { return compare.HoldsData(b.Type) }
+func (b *subject) holdsData() bool {
+	return compare.HoldsData(b.Type) || slices.ContainsFunc(b.armTypes(), compare.ARMTypeHoldsData)
+}
+
+func (b *subject) isWatched() bool {
+	armTypes := b.armTypes()
+	return slices.ContainsFunc(compare.Types(), func(t *compare.Type) bool {
+		return t.Terraform() == b.Type || slices.Contains(armTypes, strings.ToLower(t.ARM()))
+	})
+}
+
+// armTypes returns the known types of an azapi_resource, in lower case and without versions.
+func (b *subject) armTypes() []string {
+	var types []string
+	for _, settings := range b.Instances {
+		if setting := settings[armTypePath]; setting.Known {
+			armType, _, _ := strings.Cut(setting.Value, "@")
+			types = append(types, strings.ToLower(armType))
+		}
+	}
+	return types
+}
 
 func (b *subject) isAzure() bool {
 	return strings.HasPrefix(b.Type, "azurerm_") || strings.HasPrefix(b.Type, "azapi_")

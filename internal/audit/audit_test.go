@@ -41,6 +41,10 @@ func resource(kind string, lines ...string) string {
 	return "resource \"azurerm_" + kind + "\" \"x\" {\n" + strings.Join(lines, "\n") + "\n}\n"
 }
 
+func azapi(armType string, lines ...string) string {
+	return "resource \"azapi_resource\" \"x\" {\ntype = \"" + armType + "\"\n" + strings.Join(lines, "\n") + "\n}\n"
+}
+
 func guarded(lifecycle string) string {
 	return "lifecycle {\n" + lifecycle + "\nprevent_destroy = true\n}"
 }
@@ -62,6 +66,16 @@ func TestEachRuleSpeaksAndKeepsQuiet(t *testing.T) {
 		"no data":             {resource("subnet"), ""},
 		"many instances":      {resource(account, "count = 5"), "warning prevent-destroy main.tf:1"},
 		"no instance":         {resource(account, "count = 0"), "warning prevent-destroy main.tf:1"},
+
+		"azapi, watched":   {azapi("microsoft.storage/storageAccounts@2023-05-01"), "warning prevent-destroy main.tf:1"},
+		"azapi, unwatched": {azapi("Microsoft.KeyVault/vaults@2023-07-01"), "info prevent-destroy main.tf:1"},
+		"azapi, no data":   {azapi("Microsoft.Network/virtualNetworks@2023-09-01"), ""},
+		"azapi, trigger": {
+			azapi("Microsoft.Storage/storageAccounts@2023-05-01", "lifecycle { replace_triggered_by = [terraform_data.t] }"),
+			"warning prevent-destroy main.tf:1; critical replace-triggered-by main.tf:3",
+		},
+		"azapi, type not known":   {azapi("${var.names}") + names, "prevent-destroy could not be decided for azapi_resource.x: var.names has no value"},
+		"azapi, unknown, guarded": {azapi("${var.names}", guard) + names, ""},
 
 		"all":             {resource(account, guarded("ignore_changes = all")), "warning ignore-all main.tf:3"},
 		"all, not Azure":  {"resource \"null_resource\" \"x\" {\n  lifecycle { ignore_changes = all }\n}\n", ""},

@@ -17,6 +17,8 @@ const (
 
 const (
 	storageAccountType = "azurerm_storage_account"
+	azapiType          = "azapi_resource"
+	armTypePath        = "type"
 	replicationPath    = "account_replication_type"
 	kindPath           = "account_kind"
 	namePath           = "name"
@@ -63,16 +65,28 @@ func pathsOf(resourceType string) []string {
 	if resourceType == storageAccountType {
 		return []string{namePath, kindPath}
 	}
+	if resourceType == azapiType {
+		return []string{namePath, armTypePath}
+	}
 	return []string{namePath}
 }
 
 func unguarded(b *subject) *flaw {
-	if !b.holdsData() || isSet(b.PreventDestroy) {
+	if isSet(b.PreventDestroy) {
+		return nil
+	}
+	if !b.holdsData() {
+		for _, settings := range b.Instances {
+			if armType, set := settings[armTypePath]; set && !armType.Known {
+				b.cannotDecide(preventDestroyRule, armType)
+				break
+			}
+		}
 		return nil
 	}
 	// Of the other types, many are replaced on purpose, as virtual machines are.
 	severity := compare.Info
-	if compare.ConfigSchema(b.Type) != nil {
+	if b.isWatched() {
 		severity = compare.Warning
 	}
 	return &flaw{
@@ -155,7 +169,7 @@ func replacedByTrigger(b *subject) *flaw {
 		return nil
 	}
 	severity := compare.Warning
-	if compare.ConfigSchema(b.Type) != nil {
+	if b.isWatched() {
 		severity = b.unlessGuarded()
 	}
 	return &flaw{

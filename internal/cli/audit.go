@@ -22,7 +22,8 @@ var _ = register(func(a *app) *cobra.Command {
 		Short: "Review a configuration for habits that end in lost data",
 		Long: `Audit reviews a configuration and the modules that it calls: missing
 prevent_destroy, ignore_changes that hides too much, count over a list of names,
-and more. It needs no state, no credentials and no network.
+and more. It needs no state and no Azure, and uses the network only for a repo
+or to fetch modules.
 
 With no DIR, it reviews the settings file's sources, or else the current directory.
 A comment on a block silences one rule: # azdrift:ignore RULE REASON`,
@@ -53,7 +54,7 @@ A comment on a block silences one rule: # azdrift:ignore RULE REASON`,
 		},
 	}
 	sources.define(cmd)
-	for _, unused := range []string{"state", "provider-version"} {
+	for _, unused := range []string{"state", "provider-version", "backend-config", "trust-host"} {
 		_ = cmd.Flags().MarkHidden(unused) // This fails only for a flag that doesn't exist.
 	}
 	output.define(cmd, "critical")
