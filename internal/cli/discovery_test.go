@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -152,6 +153,40 @@ exclude = [{ state = "example", reason = "never applied" }]`, repo.URL()))
 	}
 }
 
+func TestRecursiveScanMissesNoRoot(t *testing.T) {
+	w := clitest.New(t)
+	for name, dir := range map[string]string{"sta": "repo/called", "stb": "repo/backend", "stc": "outside", "std": "repo/plain"} {
+		w.Terraform(dir, clitest.Account{Name: name, Config: "LRS", State: "LRS"})
+		w.SetLive(name, "ZRS")
+	}
+	w.Write("repo/backend/backend.tf", "terraform {\n  backend \"local\" { path = \"own.json\" }\n}\n")
+	w.Must(os.Rename(w.Path("repo/backend/terraform.tfstate"), w.Path("repo/backend/own.json")))
+	w.Write("repo/examples/main.tf", "module \"a\" { source = \"../called\" }\nmodule \"b\" { source = \"../backend\" }\n")
+	for _, dir := range []string{"live", "live/app", "live/db"} {
+		w.Write("repo/"+dir+"/terragrunt.hcl", "")
+	}
+	if os.Symlink("../outside", w.Path("repo/linked")) != nil || os.Symlink("plain", w.Path("repo/alias")) != nil {
+		t.Skip("no symbolic links here")
+	}
+	w.Configure(`[[source]]
+name = "r"
+tf_dir = "repo/**"
+exclude = [{ state = "examples", reason = "never applied" }, { state = "live/db", reason = "has its own source" }]`)
+
+	r := w.Report("scan")
+	var got []string
+	for _, source := range r.Sources {
+		got = append(got, source.Name+" "+string(source.Health))
+	}
+	want := "r/backend ok,r/called ok,r/examples excluded,r/linked ok,r/live/app failed,r/live/db excluded,r/plain ok"
+	if strings.Join(got, ",") != want || r.Summary.Critical != 4 || !strings.Contains(r.Stderr, "terragrunt") {
+		t.Errorf("got %q and %d critical, want %s and 4:\n%s", got, r.Summary.Critical, want, r.Stderr)
+	}
+	if out := w.Run("init", w.Path("repo"), "-c", w.Path("new.toml")); !strings.Contains(out.Stdout, "Sources: 4.") || !strings.Contains(out.Stderr, "terragrunt") {
+		t.Errorf("got %+v", out)
+	}
+}
+
 func TestModuleThatCannotBeFetchedResolvesNothing(t *testing.T) {
 	w := clitest.New(t)
 	w.Terraform("module/store", clitest.Account{Name: "stdata", Config: "ZRS", State: "LRS"})
@@ -215,8 +250,15 @@ func TestAuditAndFixTakeGlobsAndRepositories(t *testing.T) {
 	if r := w.Report("audit"); !r.Complete || r.Summary.Checked != 1 || r.Sources[0].Commit != commit {
 		t.Errorf("got %s", r.Stdout)
 	}
-	if out := w.Run("fix", "--write"); out.Code != 1 || !strings.Contains(out.Stderr, "in your own clone") {
+	if out := w.Run("fix", "--write"); out.Code != 1 || !strings.Contains(out.Stderr, "in your own clone") || out.Stdout != "" {
 		t.Errorf("got %+v", out)
+	}
+	cached, err := filepath.Glob(w.Path("cache/*/*/files/envs/a/main.tf"))
+	if err != nil || len(cached) != 1 {
+		t.Fatalf("the cache has %q: %v", cached, err)
+	}
+	if text, _ := os.ReadFile(cached[0]); !strings.Contains(string(text), `"LRS"`) || string(text) != contentOf(w, "repo/envs/a/main.tf") {
+		t.Errorf("fix edited the checkout or the repository:\n%s", text)
 	}
 	w.Configure("[[source]]\ntf_dir = \"repo/envs/*\"")
 	if out := w.Run("fix", "--write"); !strings.Contains(contentOf(w, "repo/envs/a/main.tf"), `"ZRS"`) {

@@ -118,7 +118,7 @@ func (s *starter) add(ctx context.Context, root discover.Root, environ []string)
 		source.Name = filepath.Base(absolute) + " (top)"
 	}
 	workspaces, err := knownWorkspaces(ctx, root.Dir, environ)
-	if err != nil {
+	if err = cmp.Or(root.Err, err); err != nil {
 		if root.Matters {
 			problem := pass.Describe(root.Name, err)
 			s.unpaired = append(s.unpaired, problem)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -50,10 +51,12 @@ type Search struct {
 type directory struct {
 	Root
 	outline *tfconfig.Outline
+	isLink  bool
 }
 
 // Roots lists, by name, the matching directories that no other one below the
-// base calls as a module. It does not follow links to directories.
+// base calls as a module, and those that are called but have a state of their own.
+// A link to a directory can be a root, but nothing below it is searched.
 func Roots(ctx context.Context, search Search) ([]Root, error) {
 	if !doublestar.ValidatePattern(search.Pattern) {
 		return nil, errors.New("not a valid glob: a [ or { is not closed")
@@ -72,9 +75,12 @@ func Roots(ctx context.Context, search Search) ([]Root, error) {
 		}
 	}
 	var roots []Root
-	for _, d := range all {
-		d.CalledBy = callers[d.outline.ID]
-		if !doublestar.MatchUnvalidated(search.Pattern, d.Name) || d.CalledBy != "" && !d.outline.Backend {
+	for _, d := range matching(all, search.Pattern) {
+		// An example or a test may call a root module.
+		if caller := callers[d.outline.ID]; caller != "" && !hasState(ctx, search, d.Dir) {
+			d.CalledBy = caller
+		}
+		if d.CalledBy != "" && !d.outline.Backend {
 			continue
 		}
 		reached := reach(d.outline, byID)
@@ -86,6 +92,29 @@ func Roots(ctx context.Context, search Search) ([]Root, error) {
 		return nil, errors.New("no root module is there")
 	}
 	return roots, nil
+}
+
+// matching leaves out a link to a directory that is matched under another name.
+func matching(all []directory, pattern string) []directory {
+	all = slices.DeleteFunc(all, func(d directory) bool { return !doublestar.MatchUnvalidated(pattern, d.Name) })
+	seen := map[string]bool{}
+	for _, d := range all {
+		seen[d.outline.ID] = seen[d.outline.ID] || !d.isLink
+	}
+	return slices.DeleteFunc(all, func(d directory) bool {
+		repeated := d.isLink && seen[d.outline.ID]
+		seen[d.outline.ID] = true
+		return repeated
+	})
+}
+
+// hasState reports whether a directory has a state file, or a backend that is complete.
+func hasState(ctx context.Context, search Search, dir string) bool {
+	backend, err := tfconfig.ReadBackend(ctx, tfconfig.Options{Root: search.Checkout, Dir: dir, Memo: search.Memo}, nil)
+	if err == nil {
+		_, err = Locate(backend, Setting{Dir: dir, Checkout: search.Checkout, EveryWorkspace: true})
+	}
+	return err == nil
 }
 
 // reach lists a module and those below it. One outside the base was not read, so
@@ -110,24 +139,56 @@ func walk(ctx context.Context, search Search) ([]directory, error) {
 		return nil, errors.New("it leads outside the repository")
 	}
 	var found []directory
-	visited := 0
-	err := fs.WalkDir(os.DirFS(filepath.Join(search.Checkout, search.Base)), ".", func(name string, entry fs.DirEntry, err error) error {
+	visited, tree := 0, os.DirFS(filepath.Join(search.Checkout, search.Base))
+	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil && name == ".":
 			return errors.Unwrap(err)
-		case err != nil || !entry.IsDir():
+		case err != nil || !entry.IsDir() && !isLinkToDirectory(tree, name, entry):
 			return nil //nolint:nilerr // Reading the directory's outline has recorded it.
 		case name != "." && slices.Contains(passedOver, entry.Name()):
-			return fs.SkipDir
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+			return nil
 		}
 		if visited++; visited > maxDirectories {
 			return fmt.Errorf("it has more than the limit of %d directories", maxDirectories)
 		}
-		d := directory{Root: Root{Dir: filepath.Join(search.Base, name), Name: name}}
+		d := directory{Root: Root{Dir: filepath.Join(search.Base, name), Name: name}, isLink: !entry.IsDir()}
 		if d.outline, d.Err = tfconfig.ReadOutline(ctx, tfconfig.Options{Root: search.Checkout, Dir: d.Dir, Memo: search.Memo}); d.outline != nil {
+			found = append(found, d)
+		} else if _, err := fs.Stat(tree, path.Join(name, "terragrunt.hcl")); err == nil {
+			d.outline, d.Err = &tfconfig.Outline{ID: d.Dir}, errTerragrunt
 			found = append(found, d)
 		}
 		return ctx.Err()
 	})
-	return found, err
+	return withoutTerragruntParents(found), err
+}
+
+func isLinkToDirectory(tree fs.FS, name string, entry fs.DirEntry) bool {
+	if entry.Type() != fs.ModeSymlink {
+		return false
+	}
+	info, err := fs.Stat(tree, name)
+	return err == nil && info.IsDir()
+}
+
+var errTerragrunt = &Error{
+	message: "it is a Terragrunt unit, whose configuration azdrift does not read",
+	hint:    "give it a [[source]] with its state, or with a state_command that runs terragrunt state pull, and exclude it from this one",
+}
+
+// withoutTerragruntParents drops the directories whose terragrunt.hcl is there for
+// those below to include.
+func withoutTerragruntParents(all []directory) []directory {
+	parents := map[string]bool{}
+	for _, d := range all {
+		for name := d.Name; name != "."; {
+			name = path.Dir(name)
+			parents[name] = true
+		}
+	}
+	return slices.DeleteFunc(all, func(d directory) bool { return errors.Is(d.Err, errTerragrunt) && parents[d.Name] })
 }
