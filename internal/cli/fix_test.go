@@ -243,6 +243,11 @@ func TestFixEditsWhereTheValueIsSet(t *testing.T) {
 		"output of the resource": {files: tree{"main.tf": accountHCL("a", toZRS) + "output \"o\" { value = " + addressOfA + ".account_replication_type }\n"}},
 		"after a refresh":        {accounts: []inState{{"", "a", "ZRS", "ZRS"}}, files: tree{"main.tf": accountHCL("a", toZRS)}, says: "edited ahead"},
 		"after a password":       {files: tree{"main.tf": accountHCL("a", "var.sku") + skuVariable, "terraform.tfvars": "password = \"CANARY\"\nsku = " + toZRS + "\nx = 1\n"}},
+		"after secrets under plain names": {files: tree{
+			"main.tf": accountHCL("a", "var.sku") + skuVariable,
+			"terraform.tfvars": "# admin_password = \"CANARY\"\nstore = \"AccountName=a;AccountKey=CANARY\"\ndb = \"postgres://u:CANARY@db/x\"\n" +
+				"sku = " + toZRS + "\nx = 1\nlink = \"https://a/b?sv=1&sig=CANARY\"\n",
+		}},
 		"before a sensitive value": {says: "--unidiff-zero", files: tree{
 			"main.tf": accountHCL("a", "var.sku") + skuVariable + "variable \"x\" { sensitive = true }\n", "terraform.tfvars": "y = 1\nsku = " + toZRS + "\nx = \"CANARY\"\n",
 		}},
@@ -337,6 +342,22 @@ func TestFixSparesASourceThatSharesTheFiles(t *testing.T) {
 		if out := w.Run(args...); out.Stdout != "" || out.Code != 2 || !strings.Contains(out.Stderr, `s["b"] in dev`) {
 			t.Errorf("%v: exit %d:\n%s%s", args, out.Code, out.Stdout, out.Stderr)
 		}
+	}
+}
+
+func TestFixSparesALocalWorkspaceThatItWasNotGiven(t *testing.T) {
+	w := clitest.New(t)
+	stageFix(w, "infra", inState{"", "s/default", "LRS", "ZRS"})
+	stageFix(w, "infra/terraform.tfstate.d/dev", inState{"", "s/dev", "LRS", "LRS"})
+	w.Write("infra/main.tf", skuVariable+forEachHCL("toset([terraform.workspace])", "var.sku"))
+	w.Write("infra/terraform.tfvars", `sku = "LRS"`)
+	fix := []string{"fix", w.Path("infra"), "--provider-version", "4.74.0", "--write"}
+	if out := w.Run(fix...); out.Stdout != "" || out.Code != 2 || !strings.Contains(out.Stderr, `s["dev"] in workspace dev`) {
+		t.Errorf("exit %d:\n%s%s", out.Code, out.Stdout, out.Stderr)
+	}
+	w.Write("infra/own.tfvars", `sku = "LRS"`)
+	if out := w.Run(append(fix, "--var-file", w.Path("infra/own.tfvars"))...); contentOf(w, "infra/own.tfvars") != `sku = "ZRS"` {
+		t.Errorf("exit %d:\n%s%s", out.Code, out.Stdout, out.Stderr)
 	}
 }
 

@@ -77,7 +77,7 @@ type evaluation struct {
 func Make(ctx context.Context, sources []Source, names []string) (*Plan, error) {
 	p := &planner{Plan: &Plan{files: newFiles()}, ctx: ctx, names: names}
 	p.draft = tfconfig.NewDraft(p.files.text)
-	for _, given := range sources {
+	for _, given := range slices.Concat(sources, otherWorkspaces(ctx, sources)) {
 		s := &source{Source: given, reads: map[*file]bool{}, drifts: map[tfconfig.Use]*drift{}}
 		var err error
 		if s.evaluation, err = p.evaluate(s); err != nil && s.Input != nil {

@@ -2,11 +2,17 @@ package fix
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 )
+
+// secretText finds a secret under any name: in a connection string or a signed URL,
+// as a URL's password, or in a line that was commented out.
+var secretText = regexp.MustCompile(`(?i)(accountkey|accesskey|password|pwd|\bsig)=[^\s"$]|://[^/\s:@"]*:[^/\s@"$][^\s@"]*@|` +
+	`(#|//|/\*).*(passw|pwd|secret|token|_key)\w*"?\s*[=:]\s*\S`)
 
 // add appends one file's diff. Passwords are often set right beside a size or a
 // version, and diffs end up in logs, so no such line is used as context.
@@ -22,7 +28,7 @@ func (d *Diff) add(name string, f *file, secrets []string) error {
 		for _, line := range hunk.Lines {
 			text := strings.TrimRight(strings.TrimPrefix(line.Content, byteOrderMark), "\r\n")
 			switch {
-			case text == "" || !slices.Contains(secrets, text):
+			case text == "" || !slices.Contains(secrets, text) && !secretText.MatchString(text):
 				piece.Lines = append(piece.Lines, line)
 			case isChange(line):
 				return ErrSecretInDiff

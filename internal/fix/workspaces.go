@@ -1,0 +1,58 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/azdrift/azdrift/internal/tfconfig"
+)
+
+// otherWorkspaces returns the local workspaces that have a state beside a checked
+// source's, and that no source stands for. Their variable files are not known.
+func otherWorkspaces(ctx context.Context, sources []Source) []Source {
+	type workspace struct{ dir, name string }
+	covered := map[workspace]bool{}
+	for _, s := range sources {
+		if backend, err := tfconfig.ReadBackend(ctx, s.Options, nil); err == nil {
+			covered[workspace{realPath(s.Options.Dir), cmp.Or(backend.Workspace, defaultWorkspace)}] = true
+		}
+	}
+	var others []Source
+	for _, s := range sources {
+		if s.Input == nil || s.Options.Root != "" {
+			continue
+		}
+		dir := realPath(s.Options.Dir)
+		for _, name := range localWorkspaces(dir) {
+			if !covered[workspace{dir, name}] {
+				covered[workspace{dir, name}] = true
+				other := Source{Name: "workspace " + name, Options: s.Options}
+				other.Options.Workspace, other.Options.Vars = name, nil
+				others = append(others, other)
+			}
+		}
+	}
+	return others
+}
+
+const defaultWorkspace = "default"
+
+// localWorkspaces lists those with a state, in a directory that uses workspaces.
+func localWorkspaces(dir string) []string {
+	entries, err := os.ReadDir(filepath.Join(dir, "terraform.tfstate.d"))
+	if err != nil {
+		return nil
+	}
+	folders := map[string]string{defaultWorkspace: dir}
+	for _, entry := range entries {
+		folders[entry.Name()] = filepath.Join(dir, "terraform.tfstate.d", entry.Name())
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(folders)), func(name string) bool {
+		info, err := os.Stat(filepath.Join(folders[name], "terraform.tfstate"))
+		return err != nil || info.Size() == 0
+	})
+}
