@@ -14,14 +14,37 @@ import (
 	"github.com/agext/levenshtein"
 )
 
-// maxBrackets keeps the parser, which recurses, far from the end of its stack.
-const maxBrackets = 100
+// maxDepth spares the parser, which recurses, and whose memory grows with the
+// square of a key's depth.
+const maxDepth = 100
 
-var deepNesting = regexp.MustCompile(fmt.Sprintf(`([\[{][^\]}]*){%d}`, maxBrackets))
+var stringOrComment = regexp.MustCompile(`(?s)"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*`)
+
+// nestsTooDeep counts brackets, and the parts of dotted keys.
+func nestsTooDeep(text string) bool {
+	depth, floors := 0, []int{0}
+	for _, c := range stringOrComment.ReplaceAllString(text, "") {
+		switch c {
+		case '.':
+			depth++
+		case '[', '{':
+			depth++
+			floors = append(floors, depth)
+		case ']', '}':
+			floors = floors[:max(1, len(floors)-1)]
+		case ',', '\n':
+			depth = floors[len(floors)-1]
+		}
+		if depth > maxDepth {
+			return true
+		}
+	}
+	return false
+}
 
 func decode(text string, s *Settings) error {
-	if deepNesting.MatchString(text) {
-		return fmt.Errorf("nested deeper than the limit of %d levels", maxBrackets)
+	if nestsTooDeep(text) {
+		return fmt.Errorf("nested deeper than the limit of %d levels", maxDepth)
 	}
 	meta, err := toml.Decode(text, s)
 	if parseErr, ok := errors.AsType[toml.ParseError](err); ok {
@@ -41,6 +64,7 @@ func describeParseError(err toml.ParseError) error {
 	if strings.HasSuffix(strings.ToLower(err.LastKey), "url") {
 		return fmt.Errorf("line %d: not valid TOML at or after %s; a URL goes in quotes", err.Position.Line, err.LastKey)
 	}
+	err.Message = strings.NewReplacer("\r", "", "\n", "").Replace(err.Message)
 	if strings.Contains(err.Message, `\`) {
 		return fmt.Errorf("line %d: %s (a Windows path goes in single quotes)", err.Position.Line, err.Message)
 	}
