@@ -64,9 +64,10 @@ var (
 		hint:    "Upgrade azdrift, or use `terraform state pull`.",
 	}
 
-	errTooLarge      = &Error{message: fmt.Sprintf("larger than the limit of %d MiB", MaxSize>>20)}
-	errValueTooLarge = &Error{message: fmt.Sprintf("holds a value larger than the limit of %d MiB", MaxValueSize>>20)}
-	errTooDeep       = &Error{message: fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth)}
+	errTooLarge         = &Error{message: fmt.Sprintf("larger than the limit of %d MiB", MaxSize>>20)}
+	errValueTooLarge    = &Error{message: fmt.Sprintf("holds a value larger than the limit of %d MiB", MaxValueSize>>20)}
+	errTooManyInstances = &Error{message: fmt.Sprintf("holds more than the limit of %d instances", maxInstances)}
+	errTooDeep          = &Error{message: fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth)}
 )
 
 // damage is a fault in a state's structure. It is given an offset on its way out.

@@ -1,6 +1,10 @@
 package state
 
 import (
+	"cmp"
+
+	"slices"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/azdrift/azdrift/compare"
@@ -29,6 +33,9 @@ func (p *parser) rawResource(d *jsontext.Decoder) error {
 				count++
 				if h.kind != "" {
 					return p.rawInstance(d, h)
+				}
+				if len(held) == maxInstances {
+					return errTooManyInstances
 				}
 				instance, err := d.ReadValue()
 				held = append(held, instance.Clone())
@@ -103,11 +110,13 @@ func (p *parser) rawInstance(d *jsontext.Decoder, h header) error {
 		}
 		return err
 	})
-	p.add(instance)
-	return err
+	return cmp.Or(err, p.add(instance))
 }
 
-func (p *parser) add(instance compare.Instance) {
+func (p *parser) add(instance compare.Instance) error {
+	if len(p.state.Instances) == maxInstances {
+		return errTooManyInstances
+	}
 	if instance.Values == nil {
 		instance.Values = compare.Values{}
 	}
@@ -116,5 +125,9 @@ func (p *parser) add(instance compare.Instance) {
 		instance.SchemaVersion = 0
 	}
 	instance.Sensitive = p.marks.among(instance.Values)
+	if all := p.state.Instances; len(all) == cap(all) {
+		p.state.Instances = slices.Grow(all, len(all)+1) // Append's smaller steps leave four times the garbage.
+	}
 	p.state.Instances = append(p.state.Instances, instance)
+	return nil
 }

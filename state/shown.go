@@ -1,6 +1,8 @@
 package state
 
 import (
+	"cmp"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/azdrift/azdrift/compare"
@@ -119,6 +121,5 @@ func (p *parser) shownResource(d *jsontext.Decoder) error {
 	}
 	instance.Type = reader.kind
 	instance.Address = h.kind + "." + h.name + instance.Address
-	p.add(instance)
-	return err
+	return cmp.Or(err, p.add(instance))
 }

@@ -36,6 +36,8 @@ const (
 	MaxValueSize = 64 << 20
 	// MaxDepth is how deeply JSON objects and arrays may nest.
 	MaxDepth = 10000
+	// maxInstances bounds what is kept, which can take far more room than its text.
+	maxInstances = 500_000
 )
 
 // State is what azdrift keeps of one Terraform state.

@@ -25,6 +25,7 @@ type parser struct {
 	lists   map[string][]string
 	pickers map[string]*jsonpath.Picker
 	seed    maphash.Seed
+	kept    int
 }
 
 type objectKey struct{ address, deposed string }
@@ -82,9 +83,9 @@ func (p *parser) topLevel(d *jsontext.Decoder, name string) (err error) {
 		})
 	case "resource_changes":
 		p.isPlan = true
-		err = entries(d, p.addChange)
+		err = p.entries(d, p.addChange)
 	case "resource_drift":
-		err = entries(d, func(e *entry) error {
+		err = p.entries(d, func(e *entry) error {
 			e.after = nil // It is the change's before.
 			p.drift[objectKey{e.Address, e.Deposed}] = e
 			return nil
@@ -128,7 +129,7 @@ func (p *parser) priorModule(d *jsontext.Decoder) error {
 		case "child_modules":
 			return jsonpath.Elements(d, func() error { return p.priorModule(d) })
 		case "resources":
-			return entries(d, func(e *entry) error {
+			return p.entries(d, func(e *entry) error {
 				e.Action = compare.ActionUnplanned
 				p.prior = append(p.prior, e.PlanChange)
 				return nil
@@ -144,6 +145,9 @@ func (p *parser) variable(d *jsontext.Decoder, name string) error {
 			return d.SkipValue()
 		}
 		return jsonpath.Elements(d, func() error {
+			if p.kept++; p.kept > maxKept {
+				return errTooMany
+			}
 			if d.PeekKind() != '"' {
 				p.lists[name] = append(p.lists[name], "")
 				return d.SkipValue()

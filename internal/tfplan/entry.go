@@ -24,8 +24,11 @@ type entry struct {
 }
 
 // entries calls visit for each managed object in the next list.
-func entries(d *jsontext.Decoder, visit func(*entry) error) error {
+func (p *parser) entries(d *jsontext.Decoder, visit func(*entry) error) error {
 	return jsonpath.Elements(d, func() error {
+		if p.kept++; p.kept > maxKept {
+			return errTooMany
+		}
 		e := &entry{}
 		texts := map[string]*string{
 			"address": &e.Address, "previous_address": &e.Previous, "type": &e.Type, "mode": &e.mode,

@@ -44,6 +44,7 @@ var (
 
 	errTooLarge      = &refusal{message: fmt.Sprintf("larger than the limit of %d MiB", maxSize>>20)}
 	errValueTooLarge = &refusal{message: fmt.Sprintf("holds a value larger than the limit of %d MiB", maxValueSize>>20)}
+	errTooMany       = &refusal{message: fmt.Sprintf("holds more than the limit of %d changes, prior objects and items of list variables", maxKept)}
 	errTooDeep       = &refusal{message: fmt.Sprintf("nested deeper than the limit of %d levels", maxDepth)}
 )
 

@@ -22,6 +22,8 @@ import (
 const (
 	maxSize      = 1 << 30
 	maxValueSize = 64 << 20
+	// maxKept bounds what is kept, which can take far more room than its text.
+	maxKept = 500_000
 	// maxDepth is the JSON decoder's own limit.
 	maxDepth = 10000
 )
