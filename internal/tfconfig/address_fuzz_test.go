@@ -1,0 +1,47 @@
+package tfconfig
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/azdrift/azdrift/internal/address"
+)
+
+func FuzzParseRoute(f *testing.F) {
+	f.Add(`module.a["x.y"].module.b[0].t.n["]"]`, `a"]\`)
+	f.Add(`t.n[`, "${a}.")
+	f.Fuzz(func(t *testing.T, text, key string) {
+		if parsed, ok := parseRoute(text); ok && parsed.String() != text {
+			t.Errorf("%q is read as %q", text, parsed)
+		}
+		suffix := address.Key(key)
+		parsed, ok := parseRoute("module.m" + suffix + "." + account + suffix)
+		if !ok || len(parsed) != 2 || parsed[0].key != suffix || parsed[1] != (step{account, suffix}) {
+			t.Errorf("with the key %q, an address is read as %#v", key, parsed)
+		}
+	})
+}
+
+func FuzzMoved(f *testing.F) {
+	f.Add("ACCOUNT.a", "ACCOUNT.b[0]", "ACCOUNT.b", "module.m.ACCOUNT.b")
+	f.Add(`module.m["k"]`, "module.n", "module.n.ACCOUNT.a", `"ACCOUNT.c"`)
+	f.Add("module.m", "module.m.module.m", "data.a.b", "resource.ACCOUNT.a[1.5]")
+	f.Fuzz(func(t *testing.T, from, to, nextFrom, nextTo string) {
+		dir := t.TempDir()
+		moves := block("moved", "from = "+from, "to = "+to) + block("moved", "from = "+nextFrom, "to = "+nextTo)
+		files{"main.tf": resource("b", "count = 2") + moves}.write(t, dir)
+		state := stateOf(account, account+"[1]", `module.m["k"].`+account)
+		config, err := evaluate(t.Context(), Options{Dir: dir}, state)
+		if err != nil {
+			if strings.Contains(err.Error(), "\n") {
+				t.Errorf("an error of several lines: %q", err)
+			}
+			return
+		}
+		for _, instance := range state {
+			if _, declared := config.Declarations[instance.Address]; !declared {
+				t.Errorf("%s vanished", instance.Address)
+			}
+		}
+	})
+}
