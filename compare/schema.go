@@ -52,5 +52,5 @@ func Fingerprint(value []byte) string {
 		return ""
 	}
 	sum := sha256.Sum256(canonical)
-	return hex.EncodeToString(sum[:])
+	return string(hex.AppendEncode(make([]byte, 0, sha256.Size), sum[:sha256.Size/2])) // Half is plenty, and each resource has two.
 }

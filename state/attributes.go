@@ -1,6 +1,7 @@
 package state
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -75,6 +76,9 @@ func (r *attributeReader) read(d *jsontext.Decoder, instance *compare.Instance, 
 
 // unwrapDynamic returns V of {"value": V, "type": T}, and anything else as it is.
 func unwrapDynamic(document []byte) []byte {
+	if !bytes.Contains(document, []byte(`"type"`)) {
+		return document // Most tags are spared a decoder.
+	}
 	var value jsontext.Value
 	var typed bool
 	d := jsonpath.FromBytes(document)

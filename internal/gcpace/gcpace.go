@@ -15,7 +15,9 @@ const (
 	percent = 400
 	// budget keeps the process, with its code, under 200 MB for as long as what is
 	// live allows.
-	budget = 165_000_000
+	budget = 155_000_000
+	// leastRoom is what garbage gets when the budget is tightest.
+	leastRoom = 30_000_000
 )
 
 // Start takes over for the life of the process, unless GOGC or GOMEMLIMIT is set.
@@ -26,11 +28,11 @@ func Start() {
 	}
 }
 
-// adjust runs after each collection. The limit gives way to what is live, since a
-// fixed one would have a large estate collect without pause.
+// adjust runs after each collection. The limit gives way to what is live, and nears
+// twice that, since a fixed one would have a large estate collect without pause.
 func adjust(struct{}) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetMemoryLimit(max(budget, int64(live[0].Value.Uint64())*3/2))
+	debug.SetMemoryLimit(max(budget, 2*(int64(live[0].Value.Uint64())+leastRoom)-budget))
 	runtime.AddCleanup(new(*byte), adjust, struct{}{})
 }

@@ -25,7 +25,7 @@ func TestLimitFollowsWhatIsLive(t *testing.T) {
 		}
 	}
 	large := make([]byte, 2*budget)
-	await("above what is live", func(limit int64) bool { return limit >= 3*budget })
+	await("above what is live", func(limit int64) bool { return limit > 2*budget+leastRoom })
 	runtime.KeepAlive(large)
 	await("the budget again", func(limit int64) bool { return limit == budget })
 }

@@ -51,6 +51,29 @@ func (o *Observation) blindness() Blindness {
 	return blindness
 }
 
+// TrimSeen drops from a result what observing it would only confirm. A pass holds
+// every result until its end, and nearly all resources are as they were.
+func (l *Ledger) TrimSeen(source string, result *compare.Result) {
+	needed := map[string]compare.Seen{}
+	for i := range result.Resources {
+		resource := &result.Resources[i]
+		key := compare.Key(resource.ID)
+		seen, found := result.Seen[key]
+		if !found {
+			continue
+		}
+		record := l.Record(source, key)
+		// [Record.knowsBetter] looks at whatever rests on state.
+		if record == nil || resource.Basis == compare.BasisState || record.Created != seen.Created ||
+			len(record.Expected)+len(seen.Expected) > 0 || !maps.Equal(record.Values, seen.Values) {
+			needed[key] = seen
+		}
+	}
+	if len(needed) < len(result.Seen) {
+		result.Seen = needed
+	}
+}
+
 // Observe takes in a pass that began at started.
 func (l *Ledger) Observe(observations []Observation, started, now time.Time) {
 	for _, o := range observations {
@@ -111,6 +134,11 @@ func (l *Ledger) observeResult(source *Source, o Observation, started, now time.
 		findings[compare.Key(o.Result.Findings[i].ID)] = &o.Result.Findings[i]
 	}
 	source.carry()
+	for key := range o.Result.Seen {
+		if source.Resources[key] == nil && key != "" {
+			source.Resources[key] = &Record{} // Made here, so that the two share the key's text.
+		}
+	}
 	held := make(map[string]bool, len(o.Result.Resources))
 	nameless := false
 	for _, resource := range o.Result.Resources {

@@ -52,7 +52,10 @@ func (r *Runner) Run(ctx context.Context) Result {
 	// The deadline is the scan's alone, so that a slow one still warns.
 	scanning, cancel := context.WithTimeout(ctx, time.Duration(r.Settings.PassTimeout))
 	defer cancel()
-	scan := r.scan(scanning, func(input *compare.Source, c *checked, _ *azure.Inventory) { r.judge(input, c) })
+	scan := r.scan(scanning, func(input *compare.Source, c *checked, _ *azure.Inventory) {
+		r.judge(input, c)
+		r.Memory.View(func(l *ledger.Ledger) { l.TrimSeen(c.Source, c.Result) })
+	})
 	r.timeHolds(scan)
 	p.Report = r.Summarise(scan, false, r.Now())
 	if ctx.Err() != nil {
