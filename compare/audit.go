@@ -2,10 +2,6 @@ package compare
 
 import "slices"
 
-// HoldsData reports whether losing a resource of this Terraform type loses data,
-// whether or not the type is watched.
-func HoldsData(terraformType string) bool { return holdsData(terraformType) }
-
 // Form says how a watched attribute is written in a configuration.
 type Form struct {
 	// Identity marks what names or places the resource.

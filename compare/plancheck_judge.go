@@ -44,19 +44,16 @@ var unwatchedContents = []string{
 	"azurerm_postgresql_database", "azurerm_redis_enterprise_database",
 }
 
-// ARMTypeHoldsData is [HoldsData] for an ARM type, with or without "@api-version".
-func ARMTypeHoldsData(armType string) bool { return armHoldsData(armType) }
-
 // guards reports whether the loss of an object is a finding.
 func (p *planCheck) guards(c *PlanChange) bool { return p.AnyDelete || c.holdsData() }
 
 func (c *PlanChange) holdsData() bool {
-	if holdsData(c.Type) || c.Type == resourceGroupType || slices.Contains(unwatchedContents, c.Type) {
+	if HoldsData(c.Type) || c.Type == resourceGroupType || slices.Contains(unwatchedContents, c.Type) {
 		return true
 	}
 	if c.Type == azapiType {
 		armType := c.stored().Values[azapiARMType]
-		return armHoldsData(armType) || azapiChildHoldsData(armType)
+		return ARMTypeHoldsData(armType) || azapiChildHoldsData(armType)
 	}
 	return isDataChild(c.Type)
 }
@@ -79,7 +76,7 @@ func azapiChildHoldsData(armType string) bool {
 	if same(parent, "Microsoft.KeyVault/vaults") {
 		return oneOf(last, "keys", "secrets", "certificates")
 	}
-	return armHoldsData(parent) && (strings.HasSuffix(last, "databases") ||
+	return ARMTypeHoldsData(parent) && (strings.HasSuffix(last, "databases") ||
 		oneOf(last, "containers", "shares", "queues", "topics", "tables", "collections", "graphs", "cassandrakeyspaces"))
 }
 

@@ -9,6 +9,9 @@ var unwatched = map[string]string{
 	"azurerm_application_insights":                       "Microsoft.Insights/components",
 	"azurerm_cosmosdb_cassandra_cluster":                 "Microsoft.DocumentDB/cassandraClusters",
 	"azurerm_cosmosdb_postgresql_cluster":                "Microsoft.DBforPostgreSQL/serverGroupsv2",
+	"azurerm_data_factory":                               "Microsoft.DataFactory/factories",
+	"azurerm_healthcare_fhir_service":                    "Microsoft.HealthcareApis/workspaces/fhirservices",
+	"azurerm_shared_image_version":                       "Microsoft.Compute/galleries/images/versions",
 	"azurerm_databricks_workspace":                       "Microsoft.Databricks/workspaces",
 	"azurerm_elastic_san_volume":                         "Microsoft.ElasticSan/elasticSans/volumeGroups/volumes",
 	"azurerm_eventhub":                                   "Microsoft.EventHub/namespaces/eventhubs",
@@ -46,14 +49,14 @@ var unwatched = map[string]string{
 // A virtual machine counts for its OS disk, which goes with it.
 const virtualMachineARMType = "Microsoft.Compute/virtualMachines"
 
-// holdsData reports whether losing a resource of this type loses data, whether
+// HoldsData reports whether losing a resource of this type loses data, whether
 // or not the type is watched.
-func holdsData(terraformType string) bool {
+func HoldsData(terraformType string) bool {
 	return registry.types[terraformType] != nil || unwatched[terraformType] != ""
 }
 
-// armHoldsData is [holdsData] for an ARM type, with or without "@api-version".
-func armHoldsData(armType string) bool {
+// ARMTypeHoldsData is [HoldsData] for an ARM type, with or without "@api-version".
+func ARMTypeHoldsData(armType string) bool {
 	armType, _, _ = strings.Cut(armType, "@")
 	for _, t := range registry.types {
 		if same(t.arm, armType) {
@@ -80,7 +83,7 @@ func countUnwatched(source *Source) map[string]int {
 	for i := range source.State {
 		switch instance := &source.State[i]; {
 		case instance.watchedType() != nil:
-		case instance.Type == azapiType && armHoldsData(instance.armType()):
+		case instance.Type == azapiType && ARMTypeHoldsData(instance.armType()):
 			counts[azapiType+" "+instance.armType()]++
 		case unwatched[instance.Type] == "" && isDataChild(instance.Type):
 			if parents == nil {

@@ -16,8 +16,9 @@ import (
 var _ = register(func(a *app) *cobra.Command {
 	var period, reason, source string
 	cmd := &cobra.Command{
-		Use:   "ack ADDRESS --for DURATION --reason TEXT",
-		Short: "Silence a finding for a time",
+		GroupID: groupWatch,
+		Use:     "ack ADDRESS --for DURATION --reason TEXT",
+		Short:   "Silence a finding for a time",
 		Long: `Ack silences one open finding until the time is up or the finding gets worse. It
 stays in reports, but is not announced and does not count toward --fail-on. No
 lock changes. It works while the daemon runs, on the same ledger.`,

@@ -18,8 +18,9 @@ var _ = register(func(a *app) *cobra.Command {
 		output  outputFlags
 	)
 	cmd := &cobra.Command{
-		Use:   "audit [DIR]",
-		Short: "Review a configuration for habits that end in lost data",
+		GroupID: groupGate,
+		Use:     "audit [DIR]",
+		Short:   "Review a configuration for habits that end in lost data",
 		Long: `Audit reviews a configuration and the modules that it calls: missing
 prevent_destroy, ignore_changes that hides too much, count over a list of names,
 and more. It needs no state and no Azure, and uses the network only for a repo

@@ -63,6 +63,15 @@ type app struct {
 	logFormat  choice
 }
 
+// The headings under which help lists the commands.
+const (
+	groupStart = "Get started:"
+	groupLook  = "Look and mend:"
+	groupWatch = "Watch:"
+	groupGate  = "Check a pull request, without Azure:"
+	groupGuard = "Guard with locks:"
+)
+
 var commands []func(*app) *cobra.Command
 
 // register adds a command; each command's file calls it once.
@@ -116,6 +125,9 @@ or something could not be checked or done; 2 a finding reaches --fail-on.`,
 	flags.StringVarP(&a.configPath, "config", "c", "", "settings `FILE` (default $AZDRIFT_CONFIG)")
 	a.logLevel.define(root, flags, "log-level", "info", "least `LEVEL` to log", "debug", "info", "warn", "error")
 	a.logFormat.define(root, flags, "log-format", "text", "`FORMAT` of the log", "text", "json")
+	for _, title := range []string{groupStart, groupLook, groupWatch, groupGate, groupGuard} {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+	}
 	for _, build := range commands {
 		root.AddCommand(build(a))
 	}

@@ -19,8 +19,9 @@ import (
 var _ = register(func(a *app) *cobra.Command {
 	c := &converter{app: a}
 	cmd := &cobra.Command{
-		Use:   "convert ADDRESS [DIR] --to SKU",
-		Short: "Change a storage account's redundancy, behind a lock",
+		GroupID: groupGuard,
+		Use:     "convert ADDRESS [DIR] --to SKU",
+		Short:   "Change a storage account's redundancy, behind a lock",
 		Long: `Convert plans a change of redundancy, and changes nothing without --yes. With it,
 it sets a CanNotDelete lock whatever the lock mode, waits until the lock reads
 back, and starts the first step. A conversion takes days or weeks and cannot be

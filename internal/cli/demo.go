@@ -19,8 +19,9 @@ var _ = register(func(a *app) *cobra.Command {
 		listen string
 	)
 	cmd := &cobra.Command{
-		Use:   "demo",
-		Short: "See it work on a built-in Azure simulator",
+		GroupID: groupStart,
+		Use:     "demo",
+		Short:   "See it work on a built-in Azure simulator",
 		Long: `Demo stages a small estate on a simulator of Azure, changes it as someone in the
 portal would, and runs the real commands on it. It needs no account and no
 network, and leaves nothing behind.`,

@@ -21,8 +21,9 @@ var _ = register(func(a *app) *cobra.Command {
 		format  choice
 	)
 	cmd := &cobra.Command{
-		Use:   "doctor [DIR]",
-		Short: "Check the settings, credential, sources, rights and ledger",
+		GroupID: groupStart,
+		Use:     "doctor [DIR]",
+		Short:   "Check the settings, credential, sources, rights and ledger",
 		Long: `Doctor tries what a pass needs, and says how to mend each failure. It changes
 nothing in Azure and sends no message. It exits 1 if any check fails.
 

@@ -16,8 +16,9 @@ var _ = register(func(a *app) *cobra.Command {
 		format  choice
 	)
 	cmd := &cobra.Command{
-		Use:   "explain ADDRESS [DIR]",
-		Short: "Show one resource's values, where they are set, and the steps left",
+		GroupID: groupLook,
+		Use:     "explain ADDRESS [DIR]",
+		Short:   "Show one resource's values, where they are set, and the steps left",
 		Long: `Explain shows one resource's configured, stored and live values, where the code
 sets them, the provider rule that applies, and which reconciliation steps remain.
 

@@ -21,8 +21,9 @@ var _ = register(func(a *app) *cobra.Command {
 		write   bool
 	)
 	cmd := &cobra.Command{
-		Use:   "fix [DIR] [ADDRESS...]",
-		Short: "Print, or write, the edit that makes the code match Azure",
+		GroupID: groupLook,
+		Use:     "fix [DIR] [ADDRESS...]",
+		Short:   "Print, or write, the edit that makes the code match Azure",
 		Long: `Fix prints the edit that makes the configuration say what is in Azure, as a
 unified diff, and applies it with --write. It edits where the value is set, and
 only if nothing else changes with it; otherwise it says why not. It never runs

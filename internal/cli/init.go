@@ -24,8 +24,9 @@ import (
 
 var _ = register(func(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:   "init [DIR]",
-		Short: "Write a starting settings file from the root modules in a directory",
+		GroupID: groupStart,
+		Use:     "init [DIR]",
+		Short:   "Write a starting settings file from the root modules in a directory",
 		Long: `Init finds the root modules in DIR (default: here) and writes a settings file
 with a source for each. It writes azdrift.toml, or the file given with -c, and
 never overwrites one. It uses no network, and copies no backend setting.

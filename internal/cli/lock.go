@@ -25,8 +25,9 @@ var _ = register(func(a *app) *cobra.Command {
 		dryRun bool
 	)
 	cmd := &cobra.Command{
-		Use:   "lock ADDRESS [DIR]",
-		Short: "Set a CanNotDelete lock that stays until unlock",
+		GroupID: groupGuard,
+		Use:     "lock ADDRESS [DIR]",
+		Short:   "Set a CanNotDelete lock that stays until unlock",
 		Long: `Lock sets a CanNotDelete lock on one resource, whatever the lock mode. No pass
 releases it: it stays until azdrift unlock.
 

@@ -24,8 +24,9 @@ var _ = register(func(a *app) *cobra.Command {
 		format choice
 	)
 	cmd := &cobra.Command{
-		Use:   "locks [ADDRESS] [DIR]",
-		Short: "List azdrift's locks, with age and reason",
+		GroupID: groupGuard,
+		Use:     "locks [ADDRESS] [DIR]",
+		Short:   "List azdrift's locks, with age and reason",
 		Long: `Locks lists this owner's locks in every subscription that the sources use, and
 marks as orphans those on resources that have left their state. It changes nothing.
 

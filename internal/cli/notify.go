@@ -20,7 +20,8 @@ const sampleTimeout = 45 * time.Second
 
 var _ = register(func(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "notify", Short: "Work with the notifiers in the settings file", Args: knownCommand,
+		GroupID: groupWatch,
+		Use:     "notify", Short: "Work with the notifiers in the settings file", Args: knownCommand,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(&cobra.Command{

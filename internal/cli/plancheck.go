@@ -15,8 +15,9 @@ var _ = register(func(a *app) *cobra.Command {
 		output  outputFlags
 	)
 	cmd := &cobra.Command{
-		Use:   "plan-check FILE|-",
-		Short: "Stop a plan that destroys data",
+		GroupID: groupGate,
+		Use:     "plan-check FILE|-",
+		Short:   "Stop a plan that destroys data",
 		Long: `Plan-check reads the output of terraform show -json PLAN, and exits 2 if the plan
 deletes or replaces a resource that holds data, or recreates one that vanished.
 It names the cause. For a shifted count list or a rename, of any resource type,

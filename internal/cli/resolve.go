@@ -12,8 +12,9 @@ import (
 var _ = register(func(a *app) *cobra.Command {
 	var source string
 	cmd := &cobra.Command{
-		Use:   "resolve ADDRESS",
-		Short: "Close a finding that azdrift cannot confirm by itself",
+		GroupID: groupWatch,
+		Use:     "resolve ADDRESS",
+		Short:   "Close a finding that azdrift cannot confirm by itself",
 		Long: `Resolve closes an unconfirmed finding: a replace that azdrift saw, and that a
 refresh has since hidden from state. Run it once terraform plan is clean.`,
 		Example: `  azdrift resolve azurerm_storage_account.data -c azdrift.toml --source prod`,

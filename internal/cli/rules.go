@@ -13,8 +13,9 @@ import (
 var _ = register(func(a *app) *cobra.Command {
 	var format choice
 	cmd := &cobra.Command{
-		Use:   "rules [TYPE]",
-		Short: "List the watched types and attributes, and what a difference does",
+		GroupID: groupLook,
+		Use:     "rules [TYPE]",
+		Short:   "List the watched types and attributes, and what a difference does",
 		Long: `Rules prints, for each watched attribute, what the azurerm provider plans when
 Azure differs from the configuration, and in which versions. It needs no Azure
 access and no settings.

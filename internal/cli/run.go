@@ -27,8 +27,9 @@ type runFlags struct {
 var _ = register(func(a *app) *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
-		Use:   "run [DIR]",
-		Short: "Watch on a schedule, remember, and tell people once",
+		GroupID: groupWatch,
+		Use:     "run [DIR]",
+		Short:   "Watch on a schedule, remember, and tell people once",
 		Long: `Run is the daemon. It makes a pass at start and then on schedule: it scans,
 remembers what it found in the ledger, and tells each notifier what is new.
 SIGHUP reloads the settings file, and SIGTERM stops it.

@@ -18,8 +18,9 @@ var _ = register(func(a *app) *cobra.Command {
 		all     bool
 	)
 	cmd := &cobra.Command{
-		Use:   "scan [DIR]",
-		Short: "Say what the next apply would do; change nothing",
+		GroupID: groupLook,
+		Use:     "scan [DIR]",
+		Short:   "Say what the next apply would do; change nothing",
 		Long: `Scan compares configuration, state and Azure, and reports what the next
 terraform apply would destroy or revert. It never stores, notifies or locks, so
 it is safe from any branch.

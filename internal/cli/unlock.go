@@ -17,8 +17,9 @@ var _ = register(func(a *app) *cobra.Command {
 		dryRun bool
 	)
 	cmd := &cobra.Command{
-		Use:   "unlock ADDRESS [DIR]",
-		Short: "Remove azdrift's locks from a resource",
+		GroupID: groupGuard,
+		Use:     "unlock ADDRESS [DIR]",
+		Short:   "Remove azdrift's locks from a resource",
 		Long: `Unlock removes this owner's locks from one resource, and no others. It is the way
 to a replacement that is meant: a daemon that finds its lock gone says so, and
 leaves the resource alone for a day. It need not share this command's ledger.

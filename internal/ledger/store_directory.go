@@ -108,6 +108,7 @@ func (d Directory) lock(ctx context.Context, name string) (func(), error) {
 	if _, err := lock.TryLockContext(ctx, lockInterval); err != nil {
 		return nil, cause("cannot be locked", err)
 	}
+	d.handOver(lock.Path())
 	return func() { _ = lock.Unlock() }, nil
 }
 
@@ -117,6 +118,7 @@ func (d Directory) write(name string, data []byte) error {
 	temporary := d.path("ledger.tmp")
 	err := writeSynced(temporary, data)
 	if err == nil {
+		d.handOver(temporary)
 		err = os.Rename(temporary, d.path(name))
 	}
 	if err != nil {

@@ -123,7 +123,7 @@ func (s *Scanner) Audit(ctx context.Context) *report.Report {
 		}
 		for _, missing := range result.Missing {
 			account.Health = report.Partial
-			r.Errors = append(r.Errors, report.Error{Source: source.Name, Message: missing + ", so it was not reviewed", Hint: "terraform get installs modules"})
+			r.Errors = append(r.Errors, report.Error{Source: source.Name, Message: missing + ", so it was not reviewed", Hint: "terraform get installs modules; --fetch-modules fetches those that it can reach"})
 		}
 		// Sources share directories and modules, and a line is mended once.
 		for _, f := range result.Findings {

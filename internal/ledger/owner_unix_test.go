@@ -1,0 +1,26 @@
+//go:build unix
+
+package ledger
+
+import (
+	"os"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func TestRootLeavesTheLedgerToItsOwner(t *testing.T) {
+	const service = 65534
+	store := Directory(t.TempDir())
+	if err := os.Chown(string(store), service, service); err != nil {
+		t.Skip("needs root")
+	}
+	if err := NewKeeper(store, time.Now).Update(t.Context(), announceOne); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{ledgerFile, "write.lock"} {
+		if info, err := os.Stat(store.path(name)); err != nil || info.Sys().(*syscall.Stat_t).Uid != service {
+			t.Errorf("%s does not belong to the service: %v", name, err)
+		}
+	}
+}
