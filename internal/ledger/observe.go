@@ -125,6 +125,16 @@ func (s *Source) carry() {
 	}
 }
 
+// admit starts the records of new resources, which so share the text of their keys
+// with the result.
+func (s *Source) admit(seen map[string]compare.Seen) {
+	for key := range seen {
+		if s.Resources[key] == nil && key != "" {
+			s.Resources[key] = &Record{}
+		}
+	}
+}
+
 // drop lets go of a finding without calling it resolved.
 func (r *Record) drop() { r.Open, r.Ack, r.Closed, r.Told = nil, nil, nil, nil }
 
@@ -134,11 +144,7 @@ func (l *Ledger) observeResult(source *Source, o Observation, started, now time.
 		findings[compare.Key(o.Result.Findings[i].ID)] = &o.Result.Findings[i]
 	}
 	source.carry()
-	for key := range o.Result.Seen {
-		if source.Resources[key] == nil && key != "" {
-			source.Resources[key] = &Record{} // Made here, so that the two share the key's text.
-		}
-	}
+	source.admit(o.Result.Seen)
 	held := make(map[string]bool, len(o.Result.Resources))
 	nameless := false
 	for _, resource := range o.Result.Resources {
