@@ -34,7 +34,7 @@ type node struct {
 // loadCalls loads the modules below n. A source may use variables and locals;
 // sample is an instance of n for those, which nothing else shares.
 func (e *evaluator) loadCalls(n *node, sample *moduleInstance) error {
-	if e.nodes = append(e.nodes, n); len(e.nodes) > maxModuleCalls {
+	if e.nodes = append(e.nodes, n); len(e.nodes)-1 > maxModuleCalls { // The root is no call.
 		return errorAt(n.call.at, "more than %d module calls", maxModuleCalls)
 	}
 	for _, resource := range n.module.resources {
