@@ -141,6 +141,8 @@ func remark(c compare.Change) string {
 	}
 	if c.Position.File != "" {
 		parts = append(parts, c.Position.String())
+	} else if c.Basis == compare.BasisConfig {
+		parts = append(parts, "left out of the configuration")
 	}
 	return strings.Join(parts, ", ")
 }

@@ -1,7 +1,6 @@
 package tfconfig
 
 import (
-	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,7 +13,17 @@ import (
 	"github.com/azdrift/azdrift/compare"
 )
 
-var errNoConfiguration = errors.New("no Terraform configuration (.tf, .tf.json or .tofu files) in this directory")
+var errNoConfiguration error = emptyDirectoryError{}
+
+type emptyDirectoryError struct{}
+
+func (emptyDirectoryError) Error() string {
+	return "no Terraform configuration (.tf, .tf.json or .tofu files) in this directory"
+}
+
+func (emptyDirectoryError) Hint() string {
+	return "for the root modules below it, add --recursive, or use a glob in tf_dir"
+}
 
 // module is the files of one directory, with overrides merged in.
 type module struct {
