@@ -188,6 +188,19 @@ type storageBearer struct{ tokens *tokenCache }
 
 // Do implements the SDK's Policy.
 func (b storageBearer) Do(request *policy.Request) (*http.Response, error) {
+	response, err := b.send(request)
+	if err != nil || response.StatusCode != http.StatusUnauthorized {
+		return response, err
+	}
+	// The token may have expired early, or been revoked.
+	_ = response.Body.Close()
+	if err := request.RewindBody(); err != nil {
+		return nil, err
+	}
+	return b.send(request)
+}
+
+func (b storageBearer) send(request *policy.Request) (*http.Response, error) {
 	ctx := request.Raw().Context()
 	token, err := b.tokens.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{storageScope}})
 	if err != nil {

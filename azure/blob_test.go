@@ -126,6 +126,18 @@ func TestBlobFaults(t *testing.T) {
 	}
 }
 
+func TestBlobCallsOutliveTheirToken(t *testing.T) {
+	f := newBlobFixture(t)
+	must(t, f.download(""))
+	f.ExpireTokens()
+	must(t, f.download(""))
+	f.ExpireTokens()
+	_, err := f.open("").Put(t.Context(), "b", []byte(blobContent), "")
+	if stored, _ := f.service.Get("tfstate", "b"); err != nil || string(stored) != blobContent {
+		t.Errorf("stored %q: %v", stored, err)
+	}
+}
+
 func TestListingThatFailsHalfwayIsAnError(t *testing.T) {
 	f := newBlobFixture(t)
 	f.service.Put("tfstate", "b", nil)
