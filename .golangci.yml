@@ -45,7 +45,7 @@ linters:
             - { pkg: net, desc: compare does no I/O }
             - { pkg: log, desc: compare does no I/O }
         layer-helpers:
-          files: ["**/internal/{address,gcpace,jsonpath,locator,plaintext,secret,tftoken,wildcard}/*.go", "!$test"]
+          files: ["**/internal/{address,gcpace,jsonpath,locator,parallel,plaintext,secret,tftoken,wildcard}/*.go", "!$test"]
           list-mode: lax
           deny: &ours [{ pkg: github.com/azdrift/azdrift/, desc: imports point to a lower layer }]
           allow:
@@ -59,6 +59,7 @@ linters:
             - github.com/azdrift/azdrift/internal/gcpace
             - github.com/azdrift/azdrift/internal/jsonpath
             - github.com/azdrift/azdrift/internal/locator
+            - github.com/azdrift/azdrift/internal/parallel
             - github.com/azdrift/azdrift/internal/plaintext
             - github.com/azdrift/azdrift/internal/secret
             - github.com/azdrift/azdrift/internal/tftoken
@@ -72,6 +73,7 @@ linters:
             - github.com/azdrift/azdrift/internal/gcpace
             - github.com/azdrift/azdrift/internal/jsonpath
             - github.com/azdrift/azdrift/internal/locator
+            - github.com/azdrift/azdrift/internal/parallel
             - github.com/azdrift/azdrift/internal/plaintext
             - github.com/azdrift/azdrift/internal/secret
             - github.com/azdrift/azdrift/internal/tftoken
@@ -86,6 +88,7 @@ linters:
             - github.com/azdrift/azdrift/internal/gcpace
             - github.com/azdrift/azdrift/internal/jsonpath
             - github.com/azdrift/azdrift/internal/locator
+            - github.com/azdrift/azdrift/internal/parallel
             - github.com/azdrift/azdrift/internal/plaintext
             - github.com/azdrift/azdrift/internal/secret
             - github.com/azdrift/azdrift/internal/tftoken
@@ -109,6 +112,7 @@ linters:
             - github.com/azdrift/azdrift/internal/gcpace
             - github.com/azdrift/azdrift/internal/jsonpath
             - github.com/azdrift/azdrift/internal/locator
+            - github.com/azdrift/azdrift/internal/parallel
             - github.com/azdrift/azdrift/internal/plaintext
             - github.com/azdrift/azdrift/internal/secret
             - github.com/azdrift/azdrift/internal/tftoken
@@ -137,6 +141,7 @@ linters:
             - github.com/azdrift/azdrift/internal/gcpace
             - github.com/azdrift/azdrift/internal/jsonpath
             - github.com/azdrift/azdrift/internal/locator
+            - github.com/azdrift/azdrift/internal/parallel
             - github.com/azdrift/azdrift/internal/plaintext
             - github.com/azdrift/azdrift/internal/secret
             - github.com/azdrift/azdrift/internal/tftoken

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/azdrift/azdrift/internal/parallel"
 	"github.com/azdrift/azdrift/internal/pass"
 	"github.com/azdrift/azdrift/internal/report"
 )
@@ -21,7 +22,11 @@ func survive(runner *pass.Runner, previous *report.Report, run func() pass.Resul
 	defer func() {
 		if cause := recover(); cause != nil {
 			// The value stays out of the log, since it could quote a state.
-			runner.Logger.Error("panic during a pass", "panic", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+			origin, elsewhere := cause.(parallel.Panic)
+			if !elsewhere {
+				origin = parallel.Panic{Type: fmt.Sprintf("%T", cause), Stack: string(debug.Stack())}
+			}
+			runner.Logger.Error("panic during a pass", "panic", origin.Type, "stack", origin.Stack)
 			result = pass.Result{Report: afterPanic(previous), Started: started, Finished: runner.Now()}
 		}
 	}()

@@ -3,22 +3,14 @@ package guard
 import (
 	"context"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/azdrift/azdrift/internal/parallel"
 )
 
 // writesAtOnce keeps a slow write from using up the time of all the others.
 const writesAtOnce = 16
 
 func sideBySide[T any](items []T, do func(T)) {
-	var group errgroup.Group
-	group.SetLimit(writesAtOnce)
-	for _, item := range items {
-		group.Go(func() error {
-			do(item)
-			return nil
-		})
-	}
-	_ = group.Wait() // Failures are in the items.
+	parallel.Each(len(items), writesAtOnce, func(i int) { do(items[i]) })
 }
 
 // Apply carries the plan out if the mode is enforce, and otherwise says what that

@@ -10,11 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/internal/locator"
+	"github.com/azdrift/azdrift/internal/parallel"
 	"github.com/azdrift/azdrift/internal/report"
 	"github.com/azdrift/azdrift/internal/settings"
 	"github.com/azdrift/azdrift/internal/wildcard"
@@ -51,15 +50,7 @@ func (s *Scanner) allRoots(ctx context.Context, f *fetching, sources []settings.
 // gatherTargets lists several items at once, and keeps their order.
 func gatherTargets[T any](items []T, list func(T) []target) []target {
 	lists := make([][]target, len(items))
-	var group errgroup.Group
-	group.SetLimit(sourcesAtOnce)
-	for i, item := range items {
-		group.Go(func() error {
-			lists[i] = list(item)
-			return nil
-		})
-	}
-	_ = group.Wait() // Failures are in the targets.
+	parallel.Each(len(items), sourcesAtOnce, func(i int) { lists[i] = list(items[i]) })
 	return slices.Concat(lists...)
 }
 
