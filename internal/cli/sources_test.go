@@ -3,6 +3,7 @@ package cli_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
@@ -226,7 +227,9 @@ func TestOverlappingJobsOnABlobLedgerAnnounceOnce(t *testing.T) {
 }
 
 func TestLedgerThatCannotBeOpenedStillLetsWarningsOut(t *testing.T) {
-	w := newContainerWorld(t, "[ledger]\npath = \"http://127.0.0.1:1/devstoreaccount1/azdrift\"")
+	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
+	t.Cleanup(refusing.Close)
+	w := newContainerWorld(t, "[ledger]\npath = \""+refusing.URL+"/devstoreaccount1/azdrift\"")
 	if r := w.Report("scan"); r.Complete {
 		t.Error("scan kept quiet about its ledger")
 	}
