@@ -13,11 +13,11 @@ var readsFixture = files{
 	"root/main.tf": block(`variable "sku"`) + block(`module "local"`, `source = "../linked"`) +
 		block(`module "absent"`, `source = "../absent"`) + block(`module "remote"`, `source = "example.com/a/b/c"`) +
 		resource("a", replication+" = var.sku", `name = file("name.txt")`, `account_tier = fileexists("premium") ? "Premium" : "Standard"`,
-			`account_kind = join("", fileset("kinds", "*"))`, `access_tier = file("../shared.txt")`, `edge_zone = terraform.workspace`),
+			`account_kind = join("", fileset("kinds", "*"))`, `access_tier = file("../tier.txt")`, `edge_zone = terraform.workspace`),
 	"root/terraform.tfvars": `sku = "LRS"`,
 	"root/name.txt":         "one",
 	"root/kinds/StorageV2":  "",
-	"shared.txt":            "Hot",
+	"tier.txt":              "Hot",
 	"extra.tfvars":          "",
 	"first/main.tf":         accountWith(`"LRS"`),
 	"second/main.tf":        accountWith(`"ZRS"`),
