@@ -21,9 +21,6 @@ import (
 	"os"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/jsonpath"
 )
@@ -93,14 +90,15 @@ func read(r io.Reader, limit limits) (*State, error) {
 	if bytes.Equal(head, zipSignature) {
 		return nil, errBinaryPlan
 	}
-	source := &limitedSource{text: transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)), limit: limit}
-	decoder := jsonpath.NewDecoder(source)
-	source.consumed = decoder.InputOffset
+	decoder, meter := jsonpath.NewMeteredDecoder(buffered, jsonpath.Limits{
+		Total: limit.total, Value: limit.value, TooLarge: errTooLarge, ValueTooLarge: errValueTooLarge,
+		Unreadable: func(err error) error { return unreadable(err) },
+	})
 
 	p := newParser()
 	if err := p.document(decoder); err != nil {
-		if source.err != nil {
-			return nil, source.err
+		if meter.Err != nil {
+			return nil, meter.Err
 		}
 		return nil, explain(err, decoder.InputOffset())
 	}
@@ -126,40 +124,3 @@ func orderInstances(instances []compare.Instance) error {
 }
 
 type limits struct{ total, value int64 }
-
-// limitedSource enforces the size limits as the decoder reads.
-type limitedSource struct {
-	text      io.Reader
-	limit     limits
-	delivered int64
-	// consumed is how far the decoder has got. It holds the rest in memory.
-	consumed func() int64
-	// err is why reading stopped before the end.
-	err error
-}
-
-func (s *limitedSource) Read(buffer []byte) (int, error) {
-	switch {
-	case s.delivered > s.limit.total:
-		s.err = errTooLarge
-	case s.delivered-s.consumed() > s.limit.value:
-		s.err = errValueTooLarge
-	}
-	if s.err != nil {
-		return 0, s.err
-	}
-	// The decoder scans an unfinished value again after each read, so short
-	// reads would make a long one quadratic.
-	var n int
-	var err error
-	for n < len(buffer) && err == nil {
-		var more int
-		more, err = s.text.Read(buffer[n:])
-		n += more
-	}
-	s.delivered += int64(n)
-	if err != nil && err != io.EOF {
-		s.err = unreadable(err)
-	}
-	return n, err
-}

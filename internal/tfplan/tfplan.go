@@ -11,9 +11,6 @@ import (
 	"io"
 	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/jsonpath"
 )
@@ -54,14 +51,14 @@ func read(r io.Reader, total, value int64) (*compare.Plan, error) {
 	} else if err != nil && err != io.EOF {
 		return nil, unreadable(err)
 	}
-	in := &meter{text: transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)), total: total, value: value}
-	decoder := jsonpath.NewDecoder(in)
-	in.consumed = decoder.InputOffset
+	decoder, meter := jsonpath.NewMeteredDecoder(buffered, jsonpath.Limits{
+		Total: total, Value: value, TooLarge: errTooLarge, ValueTooLarge: errValueTooLarge, Unreadable: unreadable,
+	})
 
 	p := newParser()
 	err := p.document(decoder)
-	if in.err != nil {
-		return nil, in.err
+	if meter.Err != nil {
+		return nil, meter.Err
 	}
 	if err == nil {
 		err = p.finish()
@@ -70,32 +67,4 @@ func read(r io.Reader, total, value int64) (*compare.Plan, error) {
 		return nil, explain(err, decoder.InputOffset())
 	}
 	return &p.plan, nil
-}
-
-// meter stops the decoder at a size limit.
-type meter struct {
-	text               io.Reader
-	total, value, read int64
-	// consumed is how far the decoder has got. It holds the rest in memory.
-	consumed func() int64
-	err      error
-}
-
-func (m *meter) Read(buffer []byte) (n int, err error) {
-	if m.read-m.consumed() > m.value {
-		m.err = errValueTooLarge
-		return 0, m.err
-	}
-	// Fill the buffer: the decoder scans an unfinished value again after each read.
-	for more := 0; n < len(buffer) && err == nil; n += more {
-		more, err = m.text.Read(buffer[n:])
-	}
-	if m.read += int64(n); m.read > m.total {
-		m.err = errTooLarge
-		return 0, m.err
-	}
-	if err != nil && err != io.EOF {
-		m.err = unreadable(err)
-	}
-	return n, err
 }
