@@ -109,7 +109,7 @@ func azapiParent(properties Values) string { return parentOf(properties["id"]) }
 func azapiRow(like *attribute, path string) attribute {
 	triggered := func(d difference) bool {
 		return slices.ContainsFunc(listItems(d.allWanted[azapiTriggers]), func(ref string) bool {
-			return ref == path || strings.HasPrefix(path, ref+".")
+			return within(path, ref)
 		})
 	}
 	// What azurerm would replace is what Azure can't change in place.

@@ -32,6 +32,9 @@ const (
 	Forgotten
 )
 
+// stays reports whether the instance is, or may be, still managed after the apply.
+func (p Presence) stays() bool { return p == Declared || p == Undetermined }
+
 // Declaration is what the configuration says of one resource instance.
 type Declaration struct {
 	// Address is the instance's address once moved blocks are applied.

@@ -67,7 +67,7 @@ func (s *subject) explain() Explanation {
 		Resource: s.resource, Finding: s.finding, Provider: s.provider.describe(s.typ),
 		Attributes: []Attribute{}, Reconciliation: []Stage{},
 	}
-	if s.live.Status != Found || s.instance.Deposed != "" || s.declaration.Presence == Removed || s.declaration.Presence == Forgotten {
+	if s.live.Status != Found || s.instance.Deposed != "" || !s.declaration.Presence.stays() {
 		return x
 	}
 	views := s.views(s.live.Properties)

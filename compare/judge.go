@@ -152,7 +152,7 @@ func (s *subject) judge() {
 	if s.live.Status == Found {
 		s.observe()
 	}
-	leaving := s.instance.Deposed != "" || s.declaration.Presence == Removed || s.declaration.Presence == Forgotten
+	leaving := s.instance.Deposed != "" || !s.declaration.Presence.stays()
 	switch {
 	case s.live.Status == Unchecked:
 		if s.live.Problem == "" {

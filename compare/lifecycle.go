@@ -75,8 +75,7 @@ func (s *subject) applyLifecycle() {
 
 func (p *plan) changes(attribute string) bool {
 	return slices.ContainsFunc(p.items, func(item planItem) bool {
-		top, _, _ := strings.Cut(item.view.row.name, ".")
-		return top == attribute
+		return topLevel(item.view.row.name) == attribute
 	})
 }
 
@@ -100,8 +99,7 @@ const (
 // followTriggers applies replace_triggered_by until no more resources fall.
 func (e *estate) followTriggers() {
 	waiting := filter(e.subjects, func(s *subject) bool {
-		stays := s.declaration.Presence == Declared || s.declaration.Presence == Undetermined
-		return stays && len(s.declaration.Lifecycle.ReplaceTriggeredBy) > 0 && s.live.Status == Found && s.instance.Deposed == ""
+		return s.declaration.Presence.stays() && len(s.declaration.Lifecycle.ReplaceTriggeredBy) > 0 && s.live.Status == Found && s.instance.Deposed == ""
 	})
 	for {
 		left := filter(waiting, func(s *subject) bool { return !s.pullTriggers() })
@@ -171,7 +169,7 @@ func (s *subject) firingFor(attribute string) firing {
 	if attribute == "id" || watched {
 		return quiet
 	}
-	// An attribute that no table watches, may still change.
+	// An attribute that no table watches may still change.
 	return inDoubt
 }
 
@@ -186,14 +184,13 @@ func (s *subject) tagsDrifted() bool {
 	}
 	lifecycle := &s.declaration.Lifecycle
 	ignored := lifecycle.IgnoreAll || slices.ContainsFunc(lifecycle.Ignore, func(path string) bool { return strings.HasPrefix(path, TagsKey) })
-	stays := s.declaration.Presence == Declared || s.declaration.Presence == Undetermined
-	return known && stays && !ignored && s.live.Status == Found && cmp.Or(wanted, noTags) != cmp.Or(s.live.Properties[TagsKey], noTags)
+	return known && s.declaration.Presence.stays() && !ignored && s.live.Status == Found && cmp.Or(wanted, noTags) != cmp.Or(s.live.Properties[TagsKey], noTags)
 }
 
 // firingFor judges terraform_data and null_resource by their fingerprints.
 func (t target) firingFor(attribute string) firing {
 	schema := ConfigSchema(t.instance.Type)
-	if t.declaration.Presence == Removed || t.declaration.Presence == Forgotten {
+	if !t.declaration.Presence.stays() {
 		return quiet
 	}
 	if len(schema.Opaque) == 0 || t.declaration.Presence == Undetermined {

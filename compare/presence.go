@@ -200,7 +200,7 @@ func (e *estate) claimIndex() map[string]string {
 		}
 		held := s.instance.Values[nameAttribute]
 		e.claims[heldName(s.instance.Type, held)] = s.declaration.Address
-		if s.declaration.Presence == Declared || s.declaration.Presence == Undetermined {
+		if s.declaration.Presence.stays() {
 			e.claims[Key(s.instance.ID)] = s.declaration.Address
 			want(s.declaration, held)
 		}

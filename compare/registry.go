@@ -42,7 +42,7 @@ func newRegistry() *typeRegistry {
 }
 
 // watch registers a type and derives from its table what the readers need.
-func watch(t *Type) *Type {
+func watch(t *Type) {
 	var paths, keys []string
 	t.armPaths = slices.Clone(t.context)
 	if t.created != "" {
@@ -50,7 +50,7 @@ func watch(t *Type) *Type {
 	}
 	for i := range t.attributes {
 		a := &t.attributes[i]
-		paths = append(paths, a.name)
+		paths = append(append(paths, a.name), a.parts...)
 		t.armPaths = append(t.armPaths, a.arm...)
 		t.boundaries = append(t.boundaries, a.versions.edges()...)
 		for _, r := range a.rules {
@@ -78,7 +78,6 @@ func watch(t *Type) *Type {
 	registry.types[t.terraform] = t
 	registry.stateSchemas[t.terraform] = &Schema{Paths: paths, Keys: keys, Opaque: []string{TagsKey}}
 	registry.configSchemas[t.terraform] = &Schema{Paths: paths}
-	return t
 }
 
 // Types returns the watched types, ordered by name.

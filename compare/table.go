@@ -82,7 +82,7 @@ type attribute struct {
 	// value is the first path's.
 	read func(properties Values) string
 	// parts are the paths in state and configuration that join makes the value
-	// of, where it is not simply the one at name. See [withParts].
+	// of, where it is not simply the one at name.
 	parts []string
 	join  func(parts Values) string
 	// sticky means that the provider keeps the state's value if Azure reports none.
@@ -176,18 +176,6 @@ type conversionRules struct {
 	underWay func(properties Values) (target string, named bool)
 	// finished returns the properties as they will be at the target.
 	finished func(properties Values, target string) Values
-}
-
-// withParts has the readers keep the parts of a watched type's rows.
-func withParts(t *Type) *Type {
-	for _, schema := range []*Schema{StateSchema(t.terraform), ConfigSchema(t.terraform)} {
-		paths := slices.Clone(schema.Paths)
-		for i := range t.attributes {
-			paths = append(paths, t.attributes[i].parts...)
-		}
-		schema.Paths = sortedSet(paths)
-	}
-	return t
 }
 
 func (a *attribute) liveValue(properties Values) string {

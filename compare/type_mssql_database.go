@@ -18,89 +18,91 @@ const (
 	gibibyte = 1 << 30
 )
 
-var _ = watch(&Type{
-	terraform:  "azurerm_mssql_database",
-	arm:        "Microsoft.Sql/servers/databases",
-	apiVersion: sqlAPIVersion,
-	noun:       "SQL database",
-	created:    "properties.creationDate",
-	recovery: "While its server exists, a deleted database can be restored from its backups until they expire " +
-		"(in the portal: the server, Deleted databases).",
-	context: []string{skuNamePath, "sku.tier", "sku.capacity"}, // For azapi_resource.
-	cause:   sqlDatabaseCause,
-	attributes: slices.Concat([]attribute{
-		{
-			name: skuNameAttribute, arm: []string{"properties.currentServiceObjectiveName"}, omitted: computed, class: ClassSKU,
-			rules: []rule{
-				{
-					when:    func(d difference) bool { return isHyperscale(d.live) && !isHyperscale(d.wanted) },
-					outcome: Replace, why: "Leaving Hyperscale, even for an elastic pool, replaces the database.",
-				},
-				{
-					when:    func(d difference) bool { return !isHyperscale(d.live) && isHyperscale(d.wanted) },
-					outcome: Update, why: "A move to Hyperscale happens in place.",
-					effect: "That migrates the database to Hyperscale, which Terraform cannot leave without replacing it.",
-				},
-				{outcome: Update, why: "Any other change of SKU happens in place.", effect: "Scaling drops open connections when it ends."},
-			},
-		},
-		{
-			name: "elastic_pool_id", arm: []string{"properties.elasticPoolId"}, class: ClassSKU,
-			rules: []rule{
-				{
-					when:    func(d difference) bool { return d.wanted == "" && same(d.allWanted[skuNameAttribute], "ElasticPool") },
-					outcome: Update, why: "Leaving a pool takes a sku_name of the database's own.",
-					effect: "The apply then fails: the database would leave its pool without a SKU.",
-				},
-				{outcome: Update, why: "A database joins or leaves a pool in place."},
-			},
-		},
-		{
-			name: "max_size_gb", arm: []string{sqlSizePath}, read: sqlDatabaseSize, omitted: computed, class: ClassSKU,
-			rules: []rule{
-				{
-					when: lowered, outcome: Update, why: "The size limit is lowered in place.",
-					effect: "The apply fails if the data has outgrown the lower size limit.",
-				},
-				{outcome: Update, why: "The size limit is raised in place."},
-			},
-		},
-		serverlessSetting("min_capacity", "properties.minCapacity"),
-		serverlessSetting("auto_pause_delay_in_minutes", "properties.autoPauseDelay"),
-		{
-			name: "storage_account_type", arm: []string{sqlBackupPath, sqlSecondaryPath}, read: sqlBackupRedundancy,
-			fallback: "Geo", class: ClassSetting,
-			rules: []rule{
-				{versions: before(3, 1), outcome: Replace, why: "A change of backup redundancy replaces the database."},
-				{
-					when: func(d difference) bool {
-						return oneOf(d.live, "Geo", "GeoZone") && !oneOf(d.wanted, "Geo", "GeoZone")
+func init() {
+	watch(&Type{
+		terraform:  "azurerm_mssql_database",
+		arm:        "Microsoft.Sql/servers/databases",
+		apiVersion: sqlAPIVersion,
+		noun:       "SQL database",
+		created:    "properties.creationDate",
+		recovery: "While its server exists, a deleted database can be restored from its backups until they expire " +
+			"(in the portal: the server, Deleted databases).",
+		context: []string{skuNamePath, "sku.tier", "sku.capacity"}, // For azapi_resource.
+		cause:   sqlDatabaseCause,
+		attributes: slices.Concat([]attribute{
+			{
+				name: skuNameAttribute, arm: []string{"properties.currentServiceObjectiveName"}, omitted: computed, class: ClassSKU,
+				rules: []rule{
+					{
+						when:    func(d difference) bool { return isHyperscale(d.live) && !isHyperscale(d.wanted) },
+						outcome: Replace, why: "Leaving Hyperscale, even for an elastic pool, replaces the database.",
 					},
-					outcome: Update, why: "Geo-redundant backups are dropped in place.",
-					effect: "The database can then no longer be restored in another region.",
+					{
+						when:    func(d difference) bool { return !isHyperscale(d.live) && isHyperscale(d.wanted) },
+						outcome: Update, why: "A move to Hyperscale happens in place.",
+						effect: "That migrates the database to Hyperscale, which Terraform cannot leave without replacing it.",
+					},
+					{outcome: Update, why: "Any other change of SKU happens in place.", effect: "Scaling drops open connections when it ends."},
 				},
-				{outcome: Update, why: "Any other change of backup redundancy happens in place."},
 			},
+			{
+				name: "elastic_pool_id", arm: []string{"properties.elasticPoolId"}, class: ClassSKU,
+				rules: []rule{
+					{
+						when:    func(d difference) bool { return d.wanted == "" && same(d.allWanted[skuNameAttribute], "ElasticPool") },
+						outcome: Update, why: "Leaving a pool takes a sku_name of the database's own.",
+						effect: "The apply then fails: the database would leave its pool without a SKU.",
+					},
+					{outcome: Update, why: "A database joins or leaves a pool in place."},
+				},
+			},
+			{
+				name: "max_size_gb", arm: []string{sqlSizePath}, read: sqlDatabaseSize, omitted: computed, class: ClassSKU,
+				rules: []rule{
+					{
+						when: lowered, outcome: Update, why: "The size limit is lowered in place.",
+						effect: "The apply fails if the data has outgrown the lower size limit.",
+					},
+					{outcome: Update, why: "The size limit is raised in place."},
+				},
+			},
+			serverlessSetting("min_capacity", "properties.minCapacity"),
+			serverlessSetting("auto_pause_delay_in_minutes", "properties.autoPauseDelay"),
+			{
+				name: "storage_account_type", arm: []string{sqlBackupPath, sqlSecondaryPath}, read: sqlBackupRedundancy,
+				fallback: "Geo", class: ClassSetting,
+				rules: []rule{
+					{versions: before(3, 1), outcome: Replace, why: "A change of backup redundancy replaces the database."},
+					{
+						when: func(d difference) bool {
+							return oneOf(d.live, "Geo", "GeoZone") && !oneOf(d.wanted, "Geo", "GeoZone")
+						},
+						outcome: Update, why: "Geo-redundant backups are dropped in place.",
+						effect: "The database can then no longer be restored in another region.",
+					},
+					{outcome: Update, why: "Any other change of backup redundancy happens in place."},
+				},
+			},
+			{name: "zone_redundant", arm: []string{"properties.zoneRedundant"}, absent: no, omitted: computed, class: ClassSetting, rules: alwaysUpdate},
+			{name: "secondary_type", versions: since(3, 98), arm: []string{sqlSecondaryPath}, omitted: computed, class: ClassSetting, rules: alwaysReplace},
+			{name: "collation", arm: []string{"properties.collation"}, omitted: computed, class: ClassSetting, rules: alwaysReplace},
+			{name: "ledger_enabled", arm: []string{"properties.isLedgerOn"}, absent: no, omitted: computed, class: ClassSetting, rules: alwaysReplace},
+		}, enclaveRows, []attribute{
+			nameRow,
+			{
+				name: serverIDAttribute, arm: []string{"id"}, read: parentResourceID, omitted: required, identity: true,
+				class: ClassRenamed, rules: alwaysReplace,
+			},
+		}),
+		checks: []check{serverlessCheck("min_capacity"), serverlessCheck("auto_pause_delay_in_minutes")},
+		hints:  []hint{{key: "secondary_type", atLeast: v(3, 98)}},
+		children: []childType{
+			{terraform: "azurerm_mssql_database_extended_auditing_policy"},
+			{terraform: "azurerm_mssql_database_vulnerability_assessment_rule_baseline"},
+			{terraform: "azurerm_mssql_job_agent", parentID: "database_id"},
 		},
-		{name: "zone_redundant", arm: []string{"properties.zoneRedundant"}, absent: no, omitted: computed, class: ClassSetting, rules: alwaysUpdate},
-		{name: "secondary_type", versions: since(3, 98), arm: []string{sqlSecondaryPath}, omitted: computed, class: ClassSetting, rules: alwaysReplace},
-		{name: "collation", arm: []string{"properties.collation"}, omitted: computed, class: ClassSetting, rules: alwaysReplace},
-		{name: "ledger_enabled", arm: []string{"properties.isLedgerOn"}, absent: no, omitted: computed, class: ClassSetting, rules: alwaysReplace},
-	}, enclaveRows, []attribute{
-		nameRow,
-		{
-			name: serverIDAttribute, arm: []string{"id"}, read: parentResourceID, omitted: required, identity: true,
-			class: ClassRenamed, rules: alwaysReplace,
-		},
-	}),
-	checks: []check{serverlessCheck("min_capacity"), serverlessCheck("auto_pause_delay_in_minutes")},
-	hints:  []hint{{key: "secondary_type", atLeast: v(3, 98)}},
-	children: []childType{
-		{terraform: "azurerm_mssql_database_extended_auditing_policy"},
-		{terraform: "azurerm_mssql_database_vulnerability_assessment_rule_baseline"},
-		{terraform: "azurerm_mssql_job_agent", parentID: "database_id"},
-	},
-})
+	})
+}
 
 // enclaveRows hold for databases and elastic pools alike.
 var enclaveRows = []attribute{

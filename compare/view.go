@@ -39,8 +39,7 @@ func (s *subject) views(properties Values) []view {
 			w.live = w.state
 		}
 		s.findWanted(w)
-		top, _, _ := strings.Cut(row.name, ".")
-		w.sensitive = w.setting.Sensitive || slices.Contains(s.instance.Sensitive, top)
+		w.sensitive = w.setting.Sensitive || slices.Contains(s.instance.Sensitive, topLevel(row.name))
 		w.ignored = s.ignores(w)
 	}
 	return views
@@ -117,8 +116,7 @@ func (s *subject) ignores(w *view) bool {
 	lifecycle := &s.declaration.Lifecycle
 	if w.row.marksBlock && (w.live == "" || w.wanted == "") {
 		// A path into a block has no effect unless both sides have the block.
-		block, _, _ := strings.Cut(w.row.name, ".")
-		return lifecycle.ignores(block)
+		return lifecycle.ignores(topLevel(w.row.name))
 	}
 	return lifecycle.ignores(w.row.name) || slices.ContainsFunc(w.row.parts, func(part string) bool {
 		return s.instance.Values[part] != "" && lifecycle.ignores(part)
