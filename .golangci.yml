@@ -45,7 +45,7 @@ linters:
             - { pkg: net, desc: compare does no I/O }
             - { pkg: log, desc: compare does no I/O }
         layer-helpers:
-          files: ["**/internal/{address,gcpace,jsonpath,locator,parallel,plaintext,secret,tftoken,wildcard}/*.go", "!$test"]
+          files: ["**/internal/{address,environ,gcpace,jsonpath,locator,parallel,plaintext,secret,tftoken,wildcard}/*.go", "!$test"]
           list-mode: lax
           deny: &ours [{ pkg: github.com/azdrift/azdrift/, desc: imports point to a lower layer }]
           allow:
@@ -56,6 +56,7 @@ linters:
           deny: *ours
           allow:
             - github.com/azdrift/azdrift/internal/address
+            - github.com/azdrift/azdrift/internal/environ
             - github.com/azdrift/azdrift/internal/gcpace
             - github.com/azdrift/azdrift/internal/jsonpath
             - github.com/azdrift/azdrift/internal/locator
@@ -70,6 +71,7 @@ linters:
           deny: *ours
           allow:
             - github.com/azdrift/azdrift/internal/address
+            - github.com/azdrift/azdrift/internal/environ
             - github.com/azdrift/azdrift/internal/gcpace
             - github.com/azdrift/azdrift/internal/jsonpath
             - github.com/azdrift/azdrift/internal/locator
@@ -85,6 +87,7 @@ linters:
           deny: *ours
           allow:
             - github.com/azdrift/azdrift/internal/address
+            - github.com/azdrift/azdrift/internal/environ
             - github.com/azdrift/azdrift/internal/gcpace
             - github.com/azdrift/azdrift/internal/jsonpath
             - github.com/azdrift/azdrift/internal/locator
@@ -109,6 +112,7 @@ linters:
           deny: *ours
           allow:
             - github.com/azdrift/azdrift/internal/address
+            - github.com/azdrift/azdrift/internal/environ
             - github.com/azdrift/azdrift/internal/gcpace
             - github.com/azdrift/azdrift/internal/jsonpath
             - github.com/azdrift/azdrift/internal/locator
@@ -138,6 +142,7 @@ linters:
           deny: *ours
           allow:
             - github.com/azdrift/azdrift/internal/address
+            - github.com/azdrift/azdrift/internal/environ
             - github.com/azdrift/azdrift/internal/gcpace
             - github.com/azdrift/azdrift/internal/jsonpath
             - github.com/azdrift/azdrift/internal/locator

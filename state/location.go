@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/azdrift/azdrift/internal/environ"
 	"github.com/azdrift/azdrift/internal/locator"
 )
 
@@ -63,12 +64,7 @@ type Options struct {
 }
 
 func (o Options) getenv(name string) string {
-	for _, variable := range slices.Backward(o.Environ) {
-		if value, found := strings.CutPrefix(variable, name+"="); found {
-			return value
-		}
-	}
-	return ""
+	return environ.Get(o.Environ, name)
 }
 
 // List expands a location into its entries, ordered by name, without reading a

@@ -9,13 +9,12 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/azdrift/azdrift/azure"
+	"github.com/azdrift/azdrift/internal/environ"
 	"github.com/azdrift/azdrift/internal/pass"
 	"github.com/azdrift/azdrift/internal/report"
 	"github.com/azdrift/azdrift/internal/settings"
@@ -159,14 +158,7 @@ func arguments(least, most int) cobra.PositionalArgs {
 	}
 }
 
-func (a *app) getenv(name string) string {
-	for _, variable := range slices.Backward(a.Environ) {
-		if value, found := strings.CutPrefix(variable, name+"="); found {
-			return value
-		}
-	}
-	return ""
-}
+func (a *app) getenv(name string) string { return environ.Get(a.Environ, name) }
 
 func (a *app) logger() *slog.Logger {
 	var level slog.Level

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/environ"
 	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/internal/locator"
 	"github.com/azdrift/azdrift/internal/parallel"
@@ -122,11 +123,7 @@ func (s *Scanner) locate(source *settings.Source) (state.Location, error) {
 			location.Environ = []string{"TF_WORKSPACE=" + source.Workspace}
 		}
 	case source.StateEnv != "":
-		for _, variable := range s.Environ {
-			if value, found := strings.CutPrefix(variable, source.StateEnv+"="); found {
-				location.Address = strings.TrimSpace(value)
-			}
-		}
+		location.Address = strings.TrimSpace(environ.Get(s.Environ, source.StateEnv))
 		if !locator.IsURL(location.Address) {
 			return state.Location{}, errors.New("the variable that state_env names is not set, or holds no URL")
 		}
@@ -134,10 +131,10 @@ func (s *Scanner) locate(source *settings.Source) (state.Location, error) {
 	return location, nil
 }
 
-func (s *Scanner) stateOptions(environ []string) state.Options {
+func (s *Scanner) stateOptions(variables []string) state.Options {
 	return state.Options{
-		Environ: environ, Stdin: s.Stdin,
-		OpenContainer: func(url string) (state.Container, error) { return s.Azure.ContainerWith(url, lookUpIn(environ)) },
+		Environ: variables, Stdin: s.Stdin,
+		OpenContainer: func(url string) (state.Container, error) { return s.Azure.ContainerWith(url, lookUpIn(variables)) },
 	}
 }
 

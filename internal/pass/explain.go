@@ -9,6 +9,7 @@ import (
 
 	"github.com/azdrift/azdrift/azure"
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/environ"
 	"github.com/azdrift/azdrift/internal/guard"
 	"github.com/azdrift/azdrift/internal/report"
 )
@@ -86,10 +87,8 @@ func (s *Scanner) subscriptions(instances []compare.Instance) []string {
 			found[subscription] = true
 		}
 	}
-	for _, variable := range s.Environ {
-		if subscription, is := strings.CutPrefix(variable, "ARM_SUBSCRIPTION_ID="); is && subscription != "" && len(found) == 0 {
-			found[subscription] = true
-		}
+	if subscription := environ.Get(s.Environ, "ARM_SUBSCRIPTION_ID"); subscription != "" && len(found) == 0 {
+		found[subscription] = true
 	}
 	return slices.Sorted(maps.Keys(found))
 }

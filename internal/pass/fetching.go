@@ -11,6 +11,7 @@ import (
 
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/checkout"
+	"github.com/azdrift/azdrift/internal/environ"
 	"github.com/azdrift/azdrift/internal/modules"
 	"github.com/azdrift/azdrift/internal/report"
 	"github.com/azdrift/azdrift/internal/secret"
@@ -30,15 +31,8 @@ func (s *Scanner) startFetching() *fetching {
 	return &fetching{cache, modules.New(cache, func(host string) (secret.Value, error) { return tftoken.Find(host, s.Environ) })}
 }
 
-func lookUpIn(environ []string) func(string) string {
-	return func(name string) string {
-		for _, variable := range slices.Backward(environ) {
-			if value, found := strings.CutPrefix(variable, name+"="); found {
-				return value
-			}
-		}
-		return ""
-	}
+func lookUpIn(variables []string) func(string) string {
+	return func(name string) string { return environ.Get(variables, name) }
 }
 
 // code is where a source's configuration is in this pass.

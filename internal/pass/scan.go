@@ -11,12 +11,11 @@ import (
 	"runtime/debug"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/azdrift/azdrift/azure"
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/guard"
 	"github.com/azdrift/azdrift/internal/ledger"
+	"github.com/azdrift/azdrift/internal/parallel"
 	"github.com/azdrift/azdrift/internal/report"
 	"github.com/azdrift/azdrift/internal/settings"
 )
@@ -110,23 +109,17 @@ func (s *Scanner) each(ctx context.Context, conclude judge) *Scan {
 	inventory, survey := s.Azure.NewInventory(), s.Guard().Survey()
 	results := make([]*checked, len(targets))
 	var (
-		group    errgroup.Group
 		progress sync.Mutex
 		done     int
 	)
-	group.SetLimit(sourcesAtOnce)
-	for i := range targets {
-		group.Go(func() error {
-			results[i] = s.check(ctx, &targets[i], inventory, survey, conclude)
-			progress.Lock()
-			defer progress.Unlock()
-			if done++; s.Progress != nil {
-				s.Progress(done, len(targets))
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // Failures are in the results.
+	parallel.Each(len(targets), sourcesAtOnce, func(i int) {
+		results[i] = s.check(ctx, &targets[i], inventory, survey, conclude)
+		progress.Lock()
+		defer progress.Unlock()
+		if done++; s.Progress != nil {
+			s.Progress(done, len(targets))
+		}
+	})
 	scan := &Scan{survey: survey}
 	scan.sources, scan.skipped = setSkippedAside(results)
 	return scan
