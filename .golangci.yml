@@ -22,7 +22,7 @@ linters:
     - unparam
     - usestdlibvars
   settings:
-    # A test holds the order of the packages: docs/architecture.md.
+    # A test holds the order of the packages: docs/development/architecture.md.
     depguard:
       rules:
         simulator:

@@ -14,7 +14,7 @@ import (
 
 func TestImportsFollowTheArchitecturePage(t *testing.T) {
 	root := os.DirFS("../..")
-	page, err := fs.ReadFile(root, "docs/architecture.md")
+	page, err := fs.ReadFile(root, "docs/development/architecture.md")
 	if err != nil {
 		t.Fatal(err)
 	}

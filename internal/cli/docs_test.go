@@ -15,12 +15,16 @@ import (
 // manual returns the README and each page of docs, by path.
 func manual(t *testing.T) map[string]string {
 	t.Helper()
-	paths, err := filepath.Glob("../../docs/*.md")
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("no manual: %v", err)
+	var paths []string
+	for _, pattern := range []string{"README.md", "docs/*.md", "docs/development/*.md"} {
+		found, err := filepath.Glob("../../" + pattern)
+		if err != nil || len(found) == 0 {
+			t.Fatalf("no %s: %v", pattern, err)
+		}
+		paths = append(paths, found...)
 	}
 	pages := map[string]string{}
-	for _, path := range append(paths, "../../README.md") {
+	for _, path := range paths {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)

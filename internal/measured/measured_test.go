@@ -50,13 +50,13 @@ func TestDecodingLosesNothing(t *testing.T) {
 }
 
 func TestTheManualListsTheTypesThatFailed(t *testing.T) {
-	page, err := os.ReadFile("../../docs/conformance.md")
+	page, err := os.ReadFile("../../docs/development/conformance.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for name, releases := range everyType() {
 		if slices.ContainsFunc(releases, func(r Type) bool { return r.Failed }) && !strings.Contains(string(page), "`"+name+"`") {
-			t.Errorf("docs/conformance.md lacks %s", name)
+			t.Errorf("docs/development/conformance.md lacks %s", name)
 		}
 	}
 }
