@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/clitest"
 )
 
@@ -107,6 +108,17 @@ func TestIgnoreRuleCoversOnlyItsAttribute(t *testing.T) {
 	w.expect(0, "scan", "--fail-on", "info")
 	w.Must(w.Azure.Patch(clitest.ID("stdata"), `{"properties":{"isHnsEnabled":true}}`))
 	w.pass("new stdata")
+}
+
+func TestIgnoreRuleForAnAttributeHidesNoDelete(t *testing.T) {
+	w := watch(t, withConfig+"[[ignore]]\nattribute = \"account_replication_type\"\nreason = \"policy\"\n")
+	w.Terraform("prod", clitest.Account{Name: "stdata", Config: "LRS", State: "LRS", Extra: "count = var.accounts"})
+	w.Write("prod/variables.tf", `variable "accounts" { default = 0 }`)
+	w.pass("new stdata")
+	w.SetLive("stdata", "ZRS")
+	if f := w.Report("run", "--once").About(clitest.ID("stdata")); f.Outcome != compare.Delete || len(f.Changes) == 0 || f.Silenced != nil {
+		t.Errorf("%+v", f)
+	}
 }
 
 func TestDamagedLedgerIsKeptAsideAndWarningsGoOut(t *testing.T) {

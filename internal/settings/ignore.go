@@ -53,8 +53,8 @@ func (s *Settings) Ignored(f *compare.Finding) *compare.Silence {
 		}
 		rules = append(rules, rule)
 	}
-	if f.Class == compare.ClassLifecycle {
-		return nil // A taint or a trigger is no attribute's doing.
+	if f.Class == compare.ClassLifecycle || f.Class == compare.ClassRemoved || f.Outcome == compare.Delete {
+		return nil // No attribute causes a taint, a trigger or a removal.
 	}
 	var silence *compare.Silence
 	for _, change := range f.Changes {
