@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 const (
@@ -99,7 +100,7 @@ func chainFacts(chain []compare.Link) []fact {
 	for i, link := range chain {
 		text := link.Text
 		if i == 0 || link.Address != chain[i-1].Address {
-			text = join(": ", link.Address, text)
+			text = plaintext.Join(": ", link.Address, text)
 		}
 		if link.Position.File != "" {
 			text += " (" + link.Position.String() + ")"
@@ -109,7 +110,7 @@ func chainFacts(chain []compare.Link) []fact {
 	if links == nil {
 		return nil
 	}
-	return []fact{{label: "Why", text: sanitize(join(" → ", links...), maxChainBytes)}}
+	return []fact{{label: "Why", text: sanitize(plaintext.Join(" → ", links...), maxChainBytes)}}
 }
 
 // locksFact counts the items by what a message would say of each one's lock.
@@ -125,7 +126,7 @@ func locksFact(items []Item) fact {
 	}
 	shown, rest := first(texts, handful)
 	for _, text := range shown {
-		all.text = join("; ", all.text, text+" ("+counted(counts[text], "resource", "resources")+")")
+		all.text = plaintext.Join("; ", all.text, text+" ("+counted(counts[text], "resource", "resources")+")")
 	}
 	if len(rest) > 0 {
 		all.text += "; " + ellipsis

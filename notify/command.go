@@ -7,6 +7,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 const program = `(?:TF_WORKSPACE=|(?:terraform|azdrift|az) )`
@@ -38,7 +39,7 @@ func indented(step compare.Step) string {
 		}
 		lines = append(lines, escape(line))
 	}
-	return join("\n    ", lines...)
+	return plaintext.Join("\n    ", lines...)
 }
 
 // pastable returns a command as a message can show it, or "" if that would change it.

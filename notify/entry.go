@@ -6,6 +6,7 @@ import (
 
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/armid"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 const (
@@ -36,7 +37,7 @@ type entry struct {
 
 // lines are what stands between its status and its steps, in plain text.
 func (e entry) lines() []string {
-	lines := []string{join(separator, e.name, e.where), e.text, e.command}
+	lines := []string{plaintext.Join(separator, e.name, e.where), e.text, e.command}
 	for _, f := range e.facts {
 		lines = append(lines, f.label+": "+f.text)
 	}
@@ -65,9 +66,9 @@ var (
 func statusOf(item Item) (tone, string) {
 	switch f := item.Finding; {
 	case item.open():
-		return toneOf(f.Severity), join(separator, severityWord(f.Severity), eventWords[item.Event], outcomeText(f))
+		return toneOf(f.Severity), plaintext.Join(separator, severityWord(f.Severity), eventWords[item.Event], outcomeText(f))
 	case item.downgraded():
-		return toneWarning, join(separator, "No longer critical", outcomeText(f))
+		return toneWarning, plaintext.Join(separator, "No longer critical", outcomeText(f))
 	}
 	return toneGood, "Resolved"
 }
@@ -90,9 +91,9 @@ func findingEntry(item Item, p portal, full bool) entry {
 		e.text = sanitize(f.Summary, maxSentenceBytes)
 	}
 	if f.Origin != nil && f.Origin.Address == "" {
-		e.text = join(" ", sanitize(f.Origin.Text, maxSentenceBytes), e.text)
+		e.text = plaintext.Join(" ", sanitize(f.Origin.Text, maxSentenceBytes), e.text)
 	}
-	e.text = join(" ", e.text, detail)
+	e.text = plaintext.Join(" ", e.text, detail)
 	changes := 1
 	if full {
 		changes = maxChanges
@@ -105,7 +106,7 @@ func findingEntry(item Item, p portal, full bool) entry {
 		e.facts = append(e.facts, lockFact(f))
 	}
 	if !full {
-		e.status = join(separator, e.status, counted(len(f.Children), "child object", "child objects"))
+		e.status = plaintext.Join(separator, e.status, counted(len(f.Children), "child object", "child objects"))
 		e.pointToSteps("What to do", f)
 		return e
 	}
@@ -124,7 +125,7 @@ func (e *entry) addSteps(f compare.Finding) {
 	e.steps = numbered(f.Steps)
 	if rest := len(f.Steps) - len(e.steps); rest > 0 {
 		command := explainCommand(f)
-		e.steps = append(e.steps, join(":\n    ", "… and "+counted(rest, "more step", "more steps"), command))
+		e.steps = append(e.steps, plaintext.Join(":\n    ", "… and "+counted(rest, "more step", "more steps"), command))
 		e.explains = command != ""
 	}
 }
@@ -169,7 +170,7 @@ func resourceName(id string) string {
 }
 
 func where(source, address string) string {
-	return join(separator, sanitize(source, maxNameBytes), sanitize(address, maxAddressBytes))
+	return plaintext.Join(separator, sanitize(source, maxNameBytes), sanitize(address, maxAddressBytes))
 }
 
 func changeFacts(changes []compare.Change, most int) []fact {
@@ -179,9 +180,9 @@ func changeFacts(changes []compare.Change, most int) []fact {
 	for _, c := range shown {
 		config := value(c.Config)
 		if c.Basis == compare.BasisState {
-			config = join(", last seen as ", "unknown", sanitize(c.Expected, maxNameBytes))
+			config = plaintext.Join(", last seen as ", "unknown", sanitize(c.Expected, maxNameBytes))
 		}
-		live := join(" and converting to ", value(c.Live), sanitize(c.ConvertingTo, maxNameBytes))
+		live := plaintext.Join(" and converting to ", value(c.Live), sanitize(c.ConvertingTo, maxNameBytes))
 		if c.NotRead {
 			live = "not read"
 		}
@@ -210,7 +211,7 @@ func lockFact(f compare.Finding) fact {
 	carrier := resourceName(f.LockID)
 	switch f.Lock {
 	case compare.LockOurs:
-		lock.text = join(" on ", "set by azdrift", carrier)
+		lock.text = plaintext.Join(" on ", "set by azdrift", carrier)
 	case compare.LockOther:
 		lock.text = "set by someone else"
 	default:

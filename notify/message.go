@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 // message is the wording of a digest for people. Each chat format lays it out.
@@ -81,7 +82,7 @@ func chat(render renderer) func(*Notifier, Digest) (payload, error) {
 
 func (m message) mentionMarkup() (markup string) {
 	for _, mention := range m.mentions {
-		markup = join(" ", markup, mention.markup)
+		markup = plaintext.Join(" ", markup, mention.markup)
 	}
 	return markup
 }
@@ -139,7 +140,7 @@ func (l layout) trim(e entry) entry {
 func frame(d Digest) message {
 	t := count(d.Items, d.Notices)
 	m := message{
-		byline:  join(separator, "azdrift", d.Time.UTC().Format("2 Jan 2006 15:04 UTC"), t.String()),
+		byline:  plaintext.Join(separator, "azdrift", d.Time.UTC().Format("2 Jan 2006 15:04 UTC"), t.String()),
 		caution: caution(d, t),
 	}
 	m.tone, m.title = headline(d, t)
@@ -173,7 +174,7 @@ func (m message) filled(causes [][]Item, notices []Notice, p portal, l layout) m
 	if cut || slices.ContainsFunc(m.findings, func(e entry) bool { return e.explains }) {
 		footer = append(footer, "azdrift needs the daemon's settings file: set AZDRIFT_CONFIG, or add -c FILE.")
 	}
-	m.footer = join(" ", footer...)
+	m.footer = plaintext.Join(" ", footer...)
 	return m
 }
 
@@ -231,8 +232,8 @@ func caution(d Digest, t tally) string {
 	case t.Critical > 1 && unlocked > 0:
 		locks = counted(unlocked, "of these resources has", "of these resources have") + " no known lock."
 	}
-	pause := join(" for ", "Pause auto-apply", names(slices.Sorted(maps.Keys(sources)), 5, maxNameBytes))
-	return join(" ", pause+". Read every plan before approving it.", locks, elsewhere)
+	pause := plaintext.Join(" for ", "Pause auto-apply", names(slices.Sorted(maps.Keys(sources)), 5, maxNameBytes))
+	return plaintext.Join(" ", pause+". Read every plan before approving it.", locks, elsewhere)
 }
 
 func bySeverity(notices []Notice) tally {
@@ -244,7 +245,7 @@ func bySeverity(notices []Notice) tally {
 }
 
 func (t tally) String() string {
-	return join(", ",
+	return plaintext.Join(", ",
 		counted(t.Critical, "critical", "critical"),
 		counted(t.Warning, "warning", "warnings"),
 		counted(t.Info, "info", "info"),

@@ -1,6 +1,10 @@
 package notify
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/azdrift/azdrift/internal/plaintext"
+)
 
 // noticeHeadings say what happened, by [Notice.Kind].
 var noticeHeadings = map[string]string{
@@ -24,7 +28,7 @@ var noticeHeadings = map[string]string{
 // noticesTitle heads a message with the first of its sorted notices.
 func noticesTitle(notices []Notice) string {
 	title := cmp.Or(noticeHeadings[notices[0].Kind], severityWord(notices[0].Severity)+" notice")
-	return join(", plus ", title, counted(len(notices)-1, "more notice", "more notices"))
+	return plaintext.Join(", plus ", title, counted(len(notices)-1, "more notice", "more notices"))
 }
 
 func noticeEntry(n Notice, p portal) entry {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 const (
@@ -106,8 +107,8 @@ func textOf(p Page, portal portal) (text pageText, err error) {
 	d, _ := p.Digest.worstFirst()
 	_, err = fit(d, portal, func(m message) ([]byte, bool, error) {
 		lead := slices.Concat(m.findings, m.notices)[0]
-		text.summary = truncate(join(": ", m.title, join(separator, lead.name, lead.where, lead.status)), maxSummaryBytes)
-		text.description = join("\n\n", m.caution, plainList(m.findings), m.more, m.footer, plainList(m.notices), m.moreNotices)
+		text.summary = truncate(plaintext.Join(": ", m.title, plaintext.Join(separator, lead.name, lead.where, lead.status)), maxSummaryBytes)
+		text.description = plaintext.Join("\n\n", m.caution, plainList(m.findings), m.more, m.footer, plainList(m.notices), m.moreNotices)
 		text.links = lead.links
 		return nil, len(text.description) <= maxPageBytes, nil
 	})
@@ -120,7 +121,7 @@ func textOf(p Page, portal portal) (text pageText, err error) {
 func plainList(entries []entry) string {
 	texts := make([]string, len(entries))
 	for i, e := range entries {
-		texts[i] = join("\n", slices.Concat([]string{e.status}, e.lines(), e.steps)...)
+		texts[i] = plaintext.Join("\n", slices.Concat([]string{e.status}, e.lines(), e.steps)...)
 	}
 	return strings.Join(texts, "\n\n")
 }

@@ -55,11 +55,7 @@ func (p portal) link(id string) string {
 	if armid.ID(id).Subscription() == "" {
 		return ""
 	}
-	segments := strings.Split(id, "/")
-	for i, segment := range segments {
-		segments[i] = url.PathEscape(segment)
-	}
-	link := string(p) + "/#resource" + strings.Join(segments, "/")
+	link := string(p) + "/#resource" + armid.ID(id).Path()
 	if len(link) > maxLinkBytes {
 		return ""
 	}

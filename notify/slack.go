@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 // Slack refuses a whole message that breaks one limit. It counts characters,
@@ -114,7 +116,7 @@ func markdownSection(text string) slackBlock {
 // sections packs lines into as few plain sections as hold them.
 func sections(lines ...string) []slackBlock {
 	var blocks []slackBlock
-	for line := range strings.Lines(join("\n", lines...)) {
+	for line := range strings.Lines(plaintext.Join("\n", lines...)) {
 		line = strings.TrimSuffix(line, "\n")
 		if last := len(blocks) - 1; last >= 0 && len(blocks[last].Text.Text)+len(line) < slackMaxTextBytes {
 			blocks[last].Text.Text += "\n" + line

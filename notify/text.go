@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 // How much of each text a chat message shows.
@@ -61,17 +63,6 @@ func truncate(text string, limit int) string {
 	return strings.ToValidUTF8(text[:head]+ellipsis+text[len(text)-tail:], "")
 }
 
-// join leaves out the empty parts.
-func join(between string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, between)
-}
-
 // names lists the first few and counts the rest.
 func names(all []string, most, limit int) string {
 	shown, rest := first(all, most)
@@ -79,7 +70,7 @@ func names(all []string, most, limit int) string {
 	for i, name := range shown {
 		listed[i] = sanitize(name, limit)
 	}
-	return join(" and ", join(", ", listed...), counted(len(rest), "more", "more"))
+	return plaintext.Join(" and ", plaintext.Join(", ", listed...), counted(len(rest), "more", "more"))
 }
 
 // counted returns "" for none.

@@ -16,31 +16,31 @@ import (
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
 
-// Result is the review of one root module and the modules that it calls.
-type Result struct {
+// moduleReview is what was found in one root module and the modules that it calls.
+type moduleReview struct {
 	Findings []compare.Finding
 	// Reviewed counts the resource blocks.
 	Reviewed int
-	Missing  []MissingCall
+	Missing  []missingCall
 	// Undecided says where a rule needed a value that is not known.
 	Undecided []string
 }
 
-// MissingCall is the call of a module that was not reviewed.
-type MissingCall struct {
+// missingCall is the call of a module that was not reviewed.
+type missingCall struct {
 	// Why starts with the call's position.
 	Why string
 	// pack is the same for all calls into one remote package.
 	pack string
 }
 
-// Review applies every rule to every block.
-func Review(ctx context.Context, source string, options tfmodule.Options) (_ Result, err error) {
+// reviewModule applies every rule to every block.
+func reviewModule(ctx context.Context, source string, options tfmodule.Options) (_ moduleReview, err error) {
 	defer tfeval.Recover(options, &err)
 	options.Parser = &tfmodule.Parser{Files: map[string]tfmodule.File{}}
 	e, err := tfconfig.Load(ctx, options, 0)
 	if err != nil {
-		return Result{}, err
+		return moduleReview{}, err
 	}
 	s := reviewer{
 		Evaluator: e, files: options.Parser.Files,
@@ -48,9 +48,9 @@ func Review(ctx context.Context, source string, options tfmodule.Options) (_ Res
 		deferrals: map[string]*deferral{},
 	}
 	if s.visit(e.Root); e.Err != nil {
-		return Result{}, e.Err
+		return moduleReview{}, e.Err
 	}
-	result := Result{Missing: s.missing}
+	result := moduleReview{Missing: s.missing}
 	for _, b := range s.blocks {
 		if b.Type != "" {
 			result.Reviewed++
@@ -117,7 +117,7 @@ func (b *block) isWatched() bool {
 func (b *block) armTypes() []string {
 	var types []string
 	for _, settings := range b.Instances {
-		if setting := settings[armTypePath]; setting.Known {
+		if setting := settings[catalog.AzapiType]; setting.Known {
 			armType, _, _ := strings.Cut(setting.Value, "@")
 			types = append(types, strings.ToLower(armType))
 		}

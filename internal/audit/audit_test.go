@@ -1,4 +1,4 @@
-package audit_test
+package audit
 
 import (
 	"fmt"
@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/azdrift/azdrift/internal/audit"
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
 
@@ -23,7 +22,7 @@ func review(t *testing.T, files map[string]string) string {
 			t.Fatal(err)
 		}
 	}
-	result, err := audit.Review(t.Context(), "test", tfmodule.Options{})
+	result, err := reviewModule(t.Context(), "test", tfmodule.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

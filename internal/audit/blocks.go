@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/catalog"
 	"github.com/azdrift/azdrift/internal/tfconfig"
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
@@ -54,7 +55,7 @@ type reviewer struct {
 	// blocks has each resource and module block once, however often its module is called.
 	blocks []*block
 	// missing says, for each module whose files are not at hand, where and why.
-	missing []MissingCall
+	missing []missingCall
 	// Every call of a fetched module has its own copy, so those go by their text.
 	byIdentity map[blockIdentity]*block
 	reached    map[reach]bool
@@ -89,7 +90,7 @@ func (s *reviewer) visit(m *tfconfig.ModuleInstance) {
 				}
 			}
 			b.Instances = append(b.Instances, settings)
-			s.findLateArguments(b, r, settings[armTypePath].Value)
+			s.findLateArguments(b, r, settings[catalog.AzapiType].Value)
 		}
 	}
 	for _, call := range m.Node.Module.Calls {
@@ -101,7 +102,7 @@ func (s *reviewer) visit(m *tfconfig.ModuleInstance) {
 			child := r.Child()
 			if child.Node.Module != nil {
 				s.visit(child)
-			} else if why := (MissingCall{tfmodule.Position(call.Range).String() + ": " + child.Node.Missing, child.Node.Package}); !slices.Contains(s.missing, why) {
+			} else if why := (missingCall{tfmodule.Position(call.Range).String() + ": " + child.Node.Missing, child.Node.Package}); !slices.Contains(s.missing, why) {
 				s.missing = append(s.missing, why)
 			}
 		}

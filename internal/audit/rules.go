@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/catalog"
 )
 
 // Rule names are a compatibility promise: comments in users' code hold them.
@@ -17,8 +18,6 @@ const (
 
 const (
 	storageAccountType = "azurerm_storage_account"
-	azapiType          = "azapi_resource"
-	armTypePath        = "type"
 	replicationPath    = "account_replication_type"
 	kindPath           = "account_kind"
 	namePath           = "name"
@@ -63,11 +62,11 @@ func pathsOf(resourceType string) []string {
 	if g, grows := growths[resourceType]; grows {
 		return []string{namePath, g.size, g.flag}
 	}
-	if resourceType == storageAccountType {
+	switch resourceType {
+	case storageAccountType:
 		return []string{namePath, kindPath}
-	}
-	if resourceType == azapiType {
-		return []string{namePath, armTypePath}
+	case catalog.Azapi:
+		return []string{namePath, catalog.AzapiType}
 	}
 	return []string{namePath}
 }
@@ -78,7 +77,7 @@ func unguarded(b *block) *flaw {
 	}
 	if !b.holdsData() {
 		for _, settings := range b.Instances {
-			if armType, set := settings[armTypePath]; set && !armType.Known {
+			if armType, set := settings[catalog.AzapiType]; set && !armType.Known {
 				b.cannotDecide(preventDestroyRule, armType)
 				break
 			}

@@ -24,13 +24,8 @@ func ReviewAll(ctx context.Context, roots []sources.Unit) *report.Report {
 		environments := root.WithEnvironments(ctx)
 		source := environments[0]
 		account := report.Source{Name: source.Name, Health: report.Healthy, Commit: source.Commit}
-		if reason := cmp.Or(source.Excluded, source.Entry.Skip); reason != "" {
-			account.Health, account.Notes = report.Excluded, []string{"not reviewed: " + reason}
-			r.Sources = append(r.Sources, account)
-			continue
-		}
-		if source.TFDir == "" {
-			account.Health, account.Notes = report.Excluded, []string{"not reviewed: it has no tf_dir"}
+		if reason := cmp.Or(source.Excluded, source.Entry.Skip); reason != "" || source.TFDir == "" {
+			account.Health, account.Notes = report.Excluded, []string{"not reviewed: " + cmp.Or(reason, "it has no tf_dir")}
 			r.Sources = append(r.Sources, account)
 			continue
 		}
@@ -65,7 +60,7 @@ type missingModules struct {
 	seen  map[string]bool
 }
 
-func (m *missingModules) add(source *sources.Unit, call MissingCall) {
+func (m *missingModules) add(source *sources.Unit, call missingCall) {
 	if m.seen[call.Why] {
 		return
 	}
@@ -92,7 +87,7 @@ func (m *missingModules) errors() []report.Error {
 }
 
 // reviewEach joins the reviews of one root module's environments, and returns the first error.
-func reviewEach(ctx context.Context, environments []sources.Unit) (all Result, first error) {
+func reviewEach(ctx context.Context, environments []sources.Unit) (all moduleReview, first error) {
 	for i := range environments {
 		result, err := reviewRoot(ctx, &environments[i])
 		all.Findings, all.Missing = append(all.Findings, result.Findings...), append(all.Missing, result.Missing...)
@@ -106,11 +101,11 @@ func reviewEach(ctx context.Context, environments []sources.Unit) (all Result, f
 	return all, first
 }
 
-func reviewRoot(ctx context.Context, root *sources.Unit) (Result, error) {
+func reviewRoot(ctx context.Context, root *sources.Unit) (moduleReview, error) {
 	if err := cmp.Or(root.Err, root.ConfigErr); err != nil {
-		return Result{}, err
+		return moduleReview{}, err
 	}
 	options := root.ConfigOptions()
 	options.Fetch = root.ModuleFetcher(func(string, error) {}) // The result lists what is missing.
-	return Review(ctx, root.Name, options)
+	return reviewModule(ctx, root.Name, options)
 }

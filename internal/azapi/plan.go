@@ -75,7 +75,7 @@ func (r Resource) Plan() *Plan {
 		return r.plan(stored, ahead)
 	}
 	p := r.plan(stored, stored)
-	if p.Fires() && !r.plan(stored, ahead).Fires() {
+	if p.fires() && !r.plan(stored, ahead).fires() {
 		for path, effect := range p.Changes {
 			p.Changes[path] = min(effect, MayReplace)
 		}
@@ -83,8 +83,8 @@ func (r Resource) Plan() *Plan {
 	return p
 }
 
-// Fires reports whether a query replaces the resource, or may.
-func (p *Plan) Fires() bool {
+// fires reports whether a query replaces the resource, or may.
+func (p *Plan) fires() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(p.Changes)), func(e Effect) bool { return e > Updates })
 }
 
@@ -155,7 +155,7 @@ func (r Resource) sides() (state Object, config Document) {
 
 // filled replaces each [Unknown] with what another value has in its place, or drops it.
 func filled(value, other Value) Value {
-	value = mapLeaves(value, nil, func(leaf Value, _ Path) Value { return leaf })
+	value = clone(value)
 	for _, path := range unknowns(value) {
 		known, found := get(other, path)
 		value = with(value, path, known, found)

@@ -69,7 +69,7 @@ func TestStateStandsInForWhatIsUnknown(t *testing.T) {
 
 func TestAQueryThatCouldExplodeIsNotRun(t *testing.T) {
 	options := `,"replace_triggers_refs":["` + strings.Repeat("[@,@]|", 60) + `@"]`
-	if p := (Resource{State: document(t, `{"a":1}`, options), Config: document(t, `{"a":2}`, options)}).Plan(); !p.TooLarge || p.Fires() {
+	if p := (Resource{State: document(t, `{"a":1}`, options), Config: document(t, `{"a":2}`, options)}).Plan(); !p.TooLarge || p.fires() {
 		t.Errorf("%+v", p)
 	}
 }

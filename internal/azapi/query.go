@@ -96,7 +96,7 @@ func (qs queries) differ(a, b Value) bool {
 func (q query) search(body Value) (result List) {
 	defer func() { _ = recover() }() // The library panics on some malformed queries.
 	if q.inspects {
-		body = mapLeaves(body, nil, func(leaf Value, _ Path) Value { return leaf }) // sort_by sorts in place.
+		body = clone(body) // sort_by sorts in place.
 	}
 	found, err := jmespath.Search(q.text, body)
 	if err != nil {

@@ -112,6 +112,10 @@ func mapLeaves(value Value, path Path, change func(Value, Path) Value) Value {
 	return change(value, path)
 }
 
+func clone(value Value) Value {
+	return mapLeaves(value, nil, func(leaf Value, _ Path) Value { return leaf })
+}
+
 // leaves returns, in order, the paths of the scalars and nulls that pass a test.
 func leaves(value Value, test func(Value, Path) bool) (paths []Path) {
 	mapLeaves(value, nil, func(leaf Value, path Path) Value {

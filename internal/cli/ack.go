@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/history"
 	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/internal/settings"
 )
@@ -42,7 +42,7 @@ daemon runs, on the same ledger.`,
 			if err := memory.Acknowledge(cmd.Context(), ledger.KeyOf(f), a.user(), reason, until); err != nil {
 				return err
 			}
-			return a.say(fmt.Sprintf("Silenced %s in %s until %s UTC, or until it gets worse.", f.Address, f.Source, until.Format(time.DateTime)))
+			return a.say(fmt.Sprintf("Silenced %s in %s until %s, or until it gets worse.", f.Address, f.Source, history.Timestamp(until)))
 		},
 	}
 	cmd.Flags().StringVar(&period, "for", "", "`DURATION` of the silence, such as 12h or 7d")

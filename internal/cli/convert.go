@@ -6,11 +6,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/azdrift/azdrift/internal/history"
-
 	"github.com/spf13/cobra"
 
 	"github.com/azdrift/azdrift/internal/conversion"
+	"github.com/azdrift/azdrift/internal/history"
 	"github.com/azdrift/azdrift/internal/inspect"
 )
 

@@ -3,11 +3,10 @@ package cli
 import (
 	"fmt"
 
-	"github.com/azdrift/azdrift/internal/history"
-
 	"github.com/spf13/cobra"
 
 	"github.com/azdrift/azdrift/internal/guard"
+	"github.com/azdrift/azdrift/internal/history"
 )
 
 var _ = register(func(a *app) *cobra.Command {

@@ -118,7 +118,7 @@ func (a *app) loadRunner(f *runFlags, onRequest func(method string, status int))
 			return nil, fmt.Errorf("events: %w", err)
 		}
 	}
-	if !f.once && s.Listen != "" {
+	if s.Listen != "" {
 		runner.Resources = new(atomic.Pointer[report.ResourceTable])
 	}
 	return runner, nil

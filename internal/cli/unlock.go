@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/azdrift/azdrift/internal/history"
-
 	"github.com/spf13/cobra"
 
 	"github.com/azdrift/azdrift/internal/guard"
+	"github.com/azdrift/azdrift/internal/history"
 	"github.com/azdrift/azdrift/internal/inspect"
 )
 

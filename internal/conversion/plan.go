@@ -55,16 +55,16 @@ type Plan struct {
 // resource's id; the rest is what Terraform is known to want.
 func NewPlan(ctx context.Context, g guard.Guard, x compare.Explanation, to SKU, now time.Time) (*Plan, error) {
 	id := x.Resource.ID
-	if t := compare.TypeOf(id); t == nil || t.ARM() != storageAccountType {
+	if t := compare.TypeOf(id); t == nil || t.ARM() != guard.StorageAccountType {
 		return nil, errors.New("only a storage account can be converted")
 	}
 	live, err := g.Read(ctx, id, true)
 	if err != nil {
 		return nil, err
 	}
-	from, err := ParseSKU(live.Properties[skuPath])
+	from, err := ParseSKU(live.Properties[guard.SKUPath])
 	if err != nil || from.Family == "" {
-		return nil, fmt.Errorf("azdrift knows no way from its SKU, %q", live.Properties[skuPath])
+		return nil, fmt.Errorf("azdrift knows no way from its SKU, %q", live.Properties[guard.SKUPath])
 	}
 	to.Family = cmp.Or(to.Family, from.Family)
 	p := &Plan{
@@ -107,8 +107,8 @@ func (p *Plan) warn(format string, args ...any) {
 // runningTo returns the SKU that an account is being converted to, or "". The
 // body can show a conversion that the status doesn't, and only one is possible.
 func runningTo(live compare.Live) string {
-	sku := live.Properties[skuPath]
-	if live.Conversion.Status != compare.ConversionRunning && live.Properties["properties.accountMigrationInProgress"] != "true" {
+	sku := live.Properties[guard.SKUPath]
+	if live.Conversion.Status != compare.ConversionRunning && live.Properties[guard.ConvertingPath] != "true" {
 		return ""
 	}
 	target := live.Conversion.Target
@@ -148,7 +148,6 @@ func (p *Plan) considerAccount(live compare.Live, from, to SKU) {
 		p.warn("An earlier conversion to %s failed: %s", live.Conversion.Target, live.Conversion.Reason)
 	case compare.ConversionUnknown:
 		p.warn("Whether a conversion is already running is not known: %s.", live.Conversion.Reason)
-	default:
 	}
 	switch {
 	case to.geo() && !from.geo():
@@ -182,7 +181,7 @@ func (p *Plan) considerArrival(ctx context.Context, x compare.Explanation, to SK
 }
 
 func (p *Plan) nameValue(replication compare.Change, to SKU) {
-	if p.Attribute, p.Value = replication.Attribute, to.Replication; p.Attribute == azapiSKUAttribute {
+	if p.Attribute, p.Value = replication.Attribute, to.Replication; p.Attribute == guard.AzapiSKUAttribute {
 		p.Value = p.To
 	}
 }
@@ -194,7 +193,7 @@ func (p *Plan) considerTerraform(x compare.Explanation, from, to SKU) compare.Va
 	p.nameValue(replication, to)
 	harm := "undo the change"
 	switch {
-	case p.Attribute == azapiSKUAttribute:
+	case p.Attribute == guard.AzapiSKUAttribute:
 		before, harm = p.From, "try to undo the change, or to destroy the account if replace_triggers_refs covers the SKU"
 	case from.zonal() != to.zonal():
 		harm = "try to destroy the account while Azure and the configuration differ (azurerm 5.4 and later may convert it instead)"

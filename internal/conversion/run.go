@@ -121,7 +121,7 @@ func (p *Plan) start(ctx context.Context, storage Storage, progress func(string)
 		return fmt.Errorf("nothing was started: %w", err)
 	case first.taken(live):
 		return nil
-	case runningTo(live) != "" || !strings.EqualFold(live.Properties[skuPath], first.From):
+	case runningTo(live) != "" || !strings.EqualFold(live.Properties[guard.SKUPath], first.From):
 		return errors.New("nothing was started: the account has changed since the plan was made")
 	}
 	start := storage.UpdateSKU
@@ -136,7 +136,7 @@ func (p *Plan) start(ctx context.Context, storage Storage, progress func(string)
 
 // taken reports whether the step is under way or done.
 func (s Step) taken(live compare.Live) bool {
-	return strings.EqualFold(live.Properties[skuPath], s.To) || strings.EqualFold(runningTo(live), s.To)
+	return strings.EqualFold(live.Properties[guard.SKUPath], s.To) || strings.EqualFold(runningTo(live), s.To)
 }
 
 func (p *Plan) lock(ctx context.Context, progress func(string)) error {
@@ -198,13 +198,13 @@ func (p *Plan) wait(ctx context.Context, progress func(string)) error {
 	return poll(ctx, time.Minute, func() (bool, error) {
 		live, err := p.guard.Read(ctx, p.ID, true)
 		polls++
-		news := "Azure shows no running conversion, and still has " + live.Properties[skuPath]
+		news := "Azure shows no running conversion, and still has " + live.Properties[guard.SKUPath]
 		switch {
 		case errors.Is(err, guard.ErrGone):
 			return false, err
 		case err != nil:
 			news = "the account cannot be read: " + err.Error()
-		case strings.EqualFold(live.Properties[skuPath], target):
+		case strings.EqualFold(live.Properties[guard.SKUPath], target):
 			return true, nil
 		case runningTo(live) != "":
 			news, ran = "converting to "+target, true

@@ -9,12 +9,6 @@ import (
 	"github.com/azdrift/azdrift/compare"
 )
 
-const (
-	storageAccountType = "Microsoft.Storage/storageAccounts"
-	azapiSKUAttribute  = "body.sku.name"
-	skuPath            = "sku.name"
-)
-
 // conversions pairs each replication type with the one that a conversion leads to.
 var conversions = map[string]string{"LRS": "ZRS", "GRS": "GZRS", "RAGRS": "RAGZRS", "ZRS": "LRS", "GZRS": "GRS", "RAGZRS": "RAGRS"}
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/guard"
 )
 
 func TestParseSKUTakesUsualSpellings(t *testing.T) {
@@ -72,7 +73,7 @@ func TestRunningTo(t *testing.T) {
 		"only the body says so":   {inProgress: "true", want: "Standard_GZRS"},
 		"the status lags":         {conversion: running("standard_grs")},
 	} {
-		live := compare.Live{Conversion: c.conversion, Properties: compare.Values{skuPath: "Standard_GRS", "properties.accountMigrationInProgress": c.inProgress}}
+		live := compare.Live{Conversion: c.conversion, Properties: compare.Values{guard.SKUPath: "Standard_GRS", "properties.accountMigrationInProgress": c.inProgress}}
 		if got := runningTo(live); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}

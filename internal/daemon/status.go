@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/azdrift/azdrift/internal/history"
 	"github.com/azdrift/azdrift/internal/pass"
 	"github.com/azdrift/azdrift/internal/report"
 )
@@ -130,7 +131,7 @@ func (s *status) lastSuccessPhrase() string {
 	if s.lastSuccess.IsZero() {
 		return "None has succeeded since azdrift started."
 	}
-	return "The last that succeeded ended at " + s.lastSuccess.UTC().Format(time.DateTime) + " UTC."
+	return "The last that succeeded ended at " + history.Timestamp(s.lastSuccess) + "."
 }
 
 // outcome is how a pass went, as logs and metrics put it.

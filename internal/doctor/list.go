@@ -3,9 +3,9 @@ package doctor
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/azdrift/azdrift/internal/hint"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 // Status is how a check came out.
@@ -56,7 +56,7 @@ func (l *List) Lines() []string {
 	var lines []string
 	failures := 0
 	for _, c := range l.Checks {
-		lines = append(lines, fmt.Sprintf("%-8s %s: %s", c.Status, strings.TrimSuffix(c.Kind+" "+c.Subject, " "), c.Message))
+		lines = append(lines, fmt.Sprintf("%-8s %s: %s", c.Status, plaintext.Join(" ", c.Kind, c.Subject), c.Message))
 		if c.Status == failed {
 			lines, failures = append(lines, "         fix: "+c.Fix), failures+1
 		}

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,6 +10,7 @@ import (
 	"github.com/azdrift/azdrift/azure"
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/armid"
+	"github.com/azdrift/azdrift/internal/guard"
 	"github.com/azdrift/azdrift/internal/parallel"
 	"github.com/azdrift/azdrift/internal/report"
 	"github.com/azdrift/azdrift/internal/settings"
@@ -24,7 +24,7 @@ func (l *List) addRights(ctx context.Context, client *azure.Client, listed []rep
 	resources := make([]compare.Resource, len(listed))
 	for i := range listed {
 		resources[i] = listed[i].Resource
-		resources[i].ID = cmp.Or(resources[i].LockID, resources[i].ID) // A child's own id may be a URL.
+		resources[i].ID = guard.Carrier(resources[i]) // A child's own id may be a URL.
 	}
 	bySubscription := group(resources, func(r compare.Resource) string { return armid.ID(r.ID).Subscription() })
 	if len(bySubscription) == 0 {

@@ -6,10 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/azdrift/azdrift/internal/history"
-
 	"github.com/azdrift/azdrift/azure"
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/history"
 	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/internal/parallel"
 	"github.com/azdrift/azdrift/internal/report"
@@ -198,7 +197,7 @@ func (g Guard) applyReleases(ctx context.Context, p *Plan, save func(ledger.Lock
 // release reads the resource and the lock once more, and then deletes the lock.
 // Unless that was tried, the lock is sure to be still there.
 func (g Guard) release(ctx context.Context, p *Plan, step *release) (tried bool, err error) {
-	switch live, err := g.Read(ctx, step.resource.id, step.lock.Mark.Kind == Conversion); {
+	switch live, err := g.Read(ctx, step.resource.id, step.lock.Mark.Kind == kindConversion); {
 	case errors.Is(err, ErrGone) || err == nil && !p.stillSafe(step, live):
 		return false, errUnsafe
 	case err != nil:
@@ -209,7 +208,7 @@ func (g Guard) release(ctx context.Context, p *Plan, step *release) (tried bool,
 }
 
 func (p *Plan) stillSafe(step *release, live compare.Live) bool {
-	if status := live.Conversion.Status; status == compare.ConversionRunning || status == compare.ConversionUnknown || live.Properties[convertingPath] == "true" {
+	if status := live.Conversion.Status; status == compare.ConversionRunning || status == compare.ConversionUnknown || live.Properties[ConvertingPath] == "true" {
 		return false
 	}
 	return !step.resource.any(func(v *verdict) bool {

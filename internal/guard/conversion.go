@@ -9,24 +9,25 @@ import (
 	"github.com/azdrift/azdrift/compare"
 )
 
+// Where a storage account has its redundancy: in Terraform, and in its ARM body.
 const (
-	storageAccountType   = "Microsoft.Storage/storageAccounts"
+	StorageAccountType   = "Microsoft.Storage/storageAccounts"
 	replicationAttribute = "account_replication_type"
-	azapiSKUAttribute    = "body.sku.name"
-	skuPath              = "sku.name"
-	convertingPath       = "properties.accountMigrationInProgress"
+	AzapiSKUAttribute    = "body.sku.name"
+	SKUPath              = "sku.name"
+	ConvertingPath       = "properties.accountMigrationInProgress"
 )
 
 // Replication returns the attribute that sets a storage account's redundancy.
 func Replication(x compare.Explanation) compare.Change {
-	replication, _ := attributeOf(x, replicationAttribute, azapiSKUAttribute)
+	replication, _ := attributeOf(x, replicationAttribute, AzapiSKUAttribute)
 	return replication
 }
 
 // PlanConversionLock plans the lock that guards a change to the target SKU. Wanted
 // is what Terraform wants meanwhile, as far as that would force a replace.
 func (g Guard) PlanConversionLock(ctx context.Context, resource compare.Resource, target string, wanted compare.Values, now time.Time) (*Locking, error) {
-	mark := g.owner().newMark(Conversion, resource, now)
+	mark := g.owner().newMark(kindConversion, resource, now)
 	mark.Target, mark.Wanted = target, wanted
 	return g.planLocking(ctx, resource.ID, mark)
 }
@@ -51,7 +52,7 @@ func (g Guard) ReadOnlyLocks(ctx context.Context, id string) (locks []string, kn
 
 func (m Mark) missingConversionEvidence(replication compare.Change, live compare.Live, resolved bool) string {
 	agrees := replication.Outcome == compare.None && strings.EqualFold(replication.Config, replication.Live)
-	switch sku := live.Properties[skuPath]; {
+	switch sku := live.Properties[SKUPath]; {
 	case !strings.EqualFold(sku, m.Target):
 		return "the change to " + m.Target + " is unfinished, and Azure has " + sku
 	case replication.Basis == compare.BasisConfig && !agrees:

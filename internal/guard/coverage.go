@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/azdrift/azdrift/compare"
@@ -22,10 +21,8 @@ func (l *Lister) Resources(ctx context.Context, sources []Source, outcome Outcom
 		}
 	}
 	locks := l.list(ctx, ids...)
-	for _, subscription := range slices.Sorted(maps.Keys(locks.bySubscription)) {
-		if err := locks.bySubscription[subscription].err; err != nil && len(hints) == 0 {
-			hints = []string{"Some locks could not be read, so what would stop a destroy is not fully known: " + err.Error()}
-		}
+	if errs := locks.errors(); len(errs) > 0 {
+		hints = []string{"Some locks could not be read, so what would stop a destroy is not fully known: " + errs[0].Error()}
 	}
 	resources = make([]report.Resource, 0, len(ids))
 	for i := range sources {

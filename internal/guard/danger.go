@@ -80,7 +80,7 @@ func (m Mark) sameDanger(other Mark) bool {
 // missingEvidence says what evidence is missing for a release, or "". That no finding is
 // open proves nothing: a refresh-only apply closes one if only state is known.
 func (m Mark) missingEvidence(x compare.Explanation, live compare.Live, resolved bool) string {
-	if m.Kind == Conversion {
+	if m.Kind == kindConversion {
 		return m.missingConversionEvidence(Replication(x), live, resolved)
 	}
 	if resolved {

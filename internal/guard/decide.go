@@ -8,10 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/azdrift/azdrift/internal/history"
-
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/armid"
+	"github.com/azdrift/azdrift/internal/history"
 	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/internal/report"
 	"github.com/azdrift/azdrift/internal/settings"
@@ -136,5 +135,3 @@ func (p *Plan) remark(r *resource, format string, args ...any) {
 	}
 	p.remarks = append(p.remarks, name+": "+fmt.Sprintf(format, args...))
 }
-
-func timestamp(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }

@@ -60,7 +60,9 @@ func (l Lock) stopsDelete() bool {
 }
 
 // answersTo reports whether a source has a say in a lock of ours.
-func (l Lock) answersTo(source string) bool { return l.Mark.Kind != Automatic || l.Mark.isFrom(source) }
+func (l Lock) answersTo(source string) bool {
+	return l.Mark.Kind != kindAutomatic || l.Mark.isFrom(source)
+}
 
 // guards reports whether a lock of ours is there for the resource that a verdict is about.
 // One that could not be read may be there for any.

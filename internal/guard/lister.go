@@ -61,6 +61,21 @@ func (l Locks) on(key string) (own, inherited []Lock, err error) {
 	return slices.Concat(listed.byScope[key], l.byName[key].byScope[key]), inherited, nil
 }
 
+// listedOn returns the locks that a list has on a resource itself.
+func (l Locks) listedOn(key string) []Lock {
+	return l.bySubscription[armid.ID(key).Subscription()].byScope[key]
+}
+
+// errors says why subscriptions could not be listed, in their order.
+func (l Locks) errors() (errs []error) {
+	for _, subscription := range slices.Sorted(maps.Keys(l.bySubscription)) {
+		if err := l.bySubscription[subscription].err; err != nil {
+			errs = append(errs, err)
+		}
+	}
+	return errs
+}
+
 // all returns every lock that was listed.
 func (l Locks) all() []Lock {
 	var locks []Lock

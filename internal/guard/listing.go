@@ -60,12 +60,7 @@ type Listing struct {
 // are all that the owner has, so that a lock which none answers for is an orphan.
 func (l *Lister) List(ctx context.Context, ids []string, in Input, whole bool) Listing {
 	locks, owner := l.list(ctx, ids...), l.guard.owner()
-	listing := Listing{Locks: []Entry{}, Foreign: []ForeignLock{}, Subscriptions: len(locks.bySubscription)}
-	for _, subscription := range slices.Sorted(maps.Keys(locks.bySubscription)) {
-		if err := locks.bySubscription[subscription].err; err != nil {
-			listing.Errors = append(listing.Errors, err)
-		}
-	}
+	listing := Listing{Locks: []Entry{}, Foreign: []ForeignLock{}, Errors: locks.errors(), Subscriptions: len(locks.bySubscription)}
 	for _, r := range owner.resources(in, locks, ledger.Locks{}) {
 		for _, lock := range r.locks {
 			if owner.owns(lock) {
@@ -116,9 +111,9 @@ func (r *resource) entry(lock Lock, sources []Source, whole bool) Entry {
 
 func (m Mark) reason() string {
 	switch m.Kind {
-	case Manual:
+	case kindManual:
 		return "set by hand"
-	case Conversion:
+	case kindConversion:
 		return "a redundancy change to " + m.Target
 	}
 	if !m.forItself() {

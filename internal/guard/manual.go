@@ -26,7 +26,7 @@ var errUnwatched = errors.New("azdrift locks only resources that hold data, neve
 
 // PlanLock plans a lock that stays until it is unlocked.
 func (g Guard) PlanLock(ctx context.Context, resource compare.Resource, now time.Time) (*Locking, error) {
-	id, mark := Carrier(resource), g.owner().newMark(Manual, resource, now)
+	id, mark := Carrier(resource), g.owner().newMark(kindManual, resource, now)
 	if !isResource(id) || resource.LockID == "" && !compare.ARMTypeHoldsData(armid.ID(id).Type()) {
 		return nil, errUnwatched
 	}
@@ -79,9 +79,9 @@ type Unlocking struct {
 // PlanUnlock finds a resource's locks. Sources are those that may have locked it.
 func (g Guard) PlanUnlock(ctx context.Context, id string, sources []string) (*Unlocking, error) {
 	// A new lock can be missing from the list, and the list needs a wider right.
-	marks := []Mark{{Kind: Manual}, {Kind: Conversion}}
+	marks := []Mark{{Kind: kindManual}, {Kind: kindConversion}}
 	for _, source := range sources {
-		marks = append(marks, Mark{Kind: Automatic, Source: source})
+		marks = append(marks, Mark{Kind: kindAutomatic, Source: source})
 	}
 	var locks []Lock
 	for _, mark := range marks {

@@ -13,17 +13,17 @@ import (
 	"time"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/plaintext"
 	"github.com/azdrift/azdrift/internal/wildcard"
 )
 
 // Kind says who asked for a lock, and so what releases it.
 type Kind string
 
-// The kinds of lock.
 const (
-	Automatic  Kind = "auto"
-	Manual     Kind = "manual"
-	Conversion Kind = "convert"
+	kindAutomatic  Kind = "auto"
+	kindManual     Kind = "manual"
+	kindConversion Kind = "convert"
 )
 
 // Mark is what azdrift writes in a lock's notes. docs/locks.md has the format.
@@ -95,9 +95,9 @@ const (
 )
 
 var reasons = map[Kind]string{
-	Automatic:  "Set by azdrift: terraform apply would destroy this resource. It goes once that danger is over.",
-	Manual:     "Set by hand with azdrift lock. It stays until someone removes it.",
-	Conversion: "Set by azdrift for a redundancy change. It goes once Azure and Terraform have the new SKU.",
+	kindAutomatic:  "Set by azdrift: terraform apply would destroy this resource. It goes once that danger is over.",
+	kindManual:     "Set by hand with azdrift lock. It stays until someone removes it.",
+	kindConversion: "Set by azdrift for a redundancy change. It goes once Azure and Terraform have the new SKU.",
 }
 
 const howToRemove = " To remove it: azdrift unlock RESOURCE_ID, or delete it here."
@@ -147,14 +147,14 @@ func slug(text string, room int) string {
 // own, so that none releases what another needs.
 func (m Mark) lockName(attempt int) string {
 	owner, source := clip(m.Owner, maxOwner), ""
-	if m.Kind == Automatic {
+	if m.Kind == kindAutomatic {
 		source = clip(m.Source, maxSource)
 	}
 	words := []string{slug(owner, 24), string(m.Kind), slug(source, 34), digest(owner, source)}
 	if attempt > 0 {
 		words = append(words, fmt.Sprint(attempt+1))
 	}
-	return namePrefix + strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), "-")
+	return namePrefix + plaintext.Join("-", words...)
 }
 
 // fitted drops the wanted values for which there is no room, and says so.

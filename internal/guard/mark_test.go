@@ -15,7 +15,7 @@ import (
 const account = "/subscriptions/s/resourceGroups/rg/providers/Microsoft.Storage/storageAccounts/stdata"
 
 var sample = Mark{
-	Kind: Automatic, Owner: "platform", Source: "prod", Address: "azurerm_storage_account.data",
+	Kind: kindAutomatic, Owner: "platform", Source: "prod", Address: "azurerm_storage_account.data",
 	Since: time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC), Wanted: compare.Values{replicationAttribute: "LRS"},
 }
 
@@ -67,10 +67,10 @@ func TestAnyMarkFitsAndReadsBack(t *testing.T) {
 	validName := regexp.MustCompile(`^[a-z0-9-]{1,90}$`)
 	for i := range 2000 {
 		m := sample
-		m.Kind = []Kind{Automatic, Manual, Conversion}[i%3]
+		m.Kind = []Kind{kindAutomatic, kindManual, kindConversion}[i%3]
 		m.Owner, m.Source, m.Address, m.Target = text(), text(), text(), text()
 		m.Wanted = compare.Values{"a": text(), "b": strings.Repeat("x", random.IntN(wantedRoom)), replicationAttribute: text()}
-		for n := random.IntN(maxContents + 2); m.Kind != Conversion && n > 0; n-- {
+		for n := random.IntN(maxContents + 2); m.Kind != kindConversion && n > 0; n-- {
 			m.Target = ""
 			m = m.withContent(contentDigest(fmt.Sprint(n)))
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/history"
 	"github.com/azdrift/azdrift/internal/ledger"
 )
 
@@ -89,7 +90,7 @@ func (p *Plan) automaticLocks() int {
 func (p *Plan) automaticLocksOn(r *resource) (live, orphans int) {
 	for _, lock := range r.locks {
 		switch {
-		case !p.owner.ownsKind(lock, Automatic):
+		case !p.owner.ownsKind(lock, kindAutomatic):
 		case p.in.orphaned(r, lock):
 			orphans++
 		default:
@@ -138,7 +139,7 @@ func (p *Plan) placementFor(r *resource, verdicts []*verdict) *placement {
 	}
 	step := &placement{resource: r, verdicts: verdicts}
 	own := slices.IndexFunc(r.locks, func(lock Lock) bool {
-		return p.owner.ownsKind(lock, Automatic) && lock.answersTo(verdicts[0].source.Name)
+		return p.owner.ownsKind(lock, kindAutomatic) && lock.answersTo(verdicts[0].source.Name)
 	})
 	if own >= 0 {
 		old, remembered := r.locks[own], r.memory.Locks[r.locks[own].key()]
@@ -156,9 +157,9 @@ func (p *Plan) placementFor(r *resource, verdicts []*verdict) *placement {
 	case r.memory.Missing:
 		setHeadline(step.verdicts, "azdrift's lock is not there. If it is gone on the next pass too, azdrift takes that as meant.", false)
 	case leftAlone:
-		setHeadline(step.verdicts, "Someone removed azdrift's lock, so it is not locked again before "+timestamp(r.memory.LeftAloneUntil)+".", false)
+		setHeadline(step.verdicts, "Someone removed azdrift's lock, so it is not locked again before "+history.Timestamp(r.memory.LeftAloneUntil)+".", false)
 	default:
-		step.mark = p.owner.newMark(Automatic, foremost(step.verdicts).resource, p.now).withDangers(step.verdicts)
+		step.mark = p.owner.newMark(kindAutomatic, foremost(step.verdicts).resource, p.now).withDangers(step.verdicts)
 		return step
 	}
 	return nil
@@ -169,7 +170,7 @@ func (p *Plan) placementFor(r *resource, verdicts []*verdict) *placement {
 func (p *Plan) covered(r *resource, v *verdict) bool {
 	effective, _ := r.blocking(v)
 	return slices.ContainsFunc(effective, func(lock Lock) bool {
-		return !p.owner.owns(lock) || lock.Mark.Kind == Manual || lock.Mark.Kind == Conversion && compare.Key(lock.Scope) == v.key.Resource
+		return !p.owner.owns(lock) || lock.Mark.Kind == kindManual || lock.Mark.Kind == kindConversion && compare.Key(lock.Scope) == v.key.Resource
 	})
 }
 

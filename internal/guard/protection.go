@@ -36,7 +36,7 @@ func isOfType(id, armType string) bool { return strings.EqualFold(armid.ID(id).T
 func sideEffects(id string) string {
 	blocked := "its role assignments, diagnostic settings, private endpoints, child resources, parent or resource group"
 	switch {
-	case isOfType(id, storageAccountType):
+	case isOfType(id, StorageAccountType):
 		blocked = "its role assignments, diagnostic settings, private endpoints, containers, shares or resource group"
 	case isOfType(id, diskType):
 		blocked = "its role assignments or resource group"

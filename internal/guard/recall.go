@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/azdrift/azdrift/compare"
-	"github.com/azdrift/azdrift/internal/armid"
 	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/internal/settings"
 )
@@ -41,15 +40,14 @@ func (l *Lister) Recall(ctx context.Context, source string, refs []compare.Ref, 
 	}
 	locks, recalled := l.list(ctx, keys...), map[string]Recalled{}
 	for _, key := range keys {
-		listed := locks.bySubscription[armid.ID(key).Subscription()].byScope[key]
-		ours, remembered := slices.DeleteFunc(slices.Clone(listed), func(lock Lock) bool { return !l.guard.owner().owns(lock) }), before.Locked(key)
+		ours, remembered := slices.DeleteFunc(slices.Clone(locks.listedOn(key)), func(lock Lock) bool { return !l.guard.owner().owns(lock) }), before.Locked(key)
 		if remembered == nil && len(ours) == 0 {
 			continue
 		}
 		r := Recalled{}
 		resolvedAt, known := before.ResolvedAt(ledger.Key{Source: source, Resource: key})
 		for _, lock := range ours {
-			r.Converting = r.Converting || lock.Mark.Kind == Conversion
+			r.Converting = r.Converting || lock.Mark.Kind == kindConversion
 			// A source that is new to the resource may be the lock's own, renamed.
 			heir := !known && names.lack(lock.Mark)
 			if (lock.answersTo(source) || heir) && resolvedAt.Before(lock.Mark.Since) && (remembered == nil || remembered.Locks[lock.key()] == nil) {
@@ -76,6 +74,6 @@ func (l *Lister) Involves(ctx context.Context, resources []compare.Resource, bef
 	}
 	locks := l.list(ctx, keys...)
 	return slices.ContainsFunc(keys, func(key string) bool {
-		return before.Locked(key) != nil || slices.ContainsFunc(locks.bySubscription[armid.ID(key).Subscription()].byScope[key], l.guard.owner().owns)
+		return before.Locked(key) != nil || slices.ContainsFunc(locks.listedOn(key), l.guard.owner().owns)
 	})
 }

@@ -6,9 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/azdrift/azdrift/internal/history"
-
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/history"
 	"github.com/azdrift/azdrift/internal/ledger"
 )
 
@@ -38,7 +37,7 @@ func (p *Plan) planReleases(r *resource) {
 			}
 		case found && p.in.missesContents(lock) && !r.keeps(lock):
 		case found && !r.keeps(lock) && p.awaitsAzure(step):
-		case !found || lock.Mark.Kind == Manual || !p.isSafe(step):
+		case !found || lock.Mark.Kind == kindManual || !p.isSafe(step):
 			remembered.SafeSince = time.Time{}
 		default:
 			p.schedule(step)
@@ -70,7 +69,7 @@ func (p *Plan) schedule(step *release) {
 	}
 	switch due := step.remembered.SafeSince.Add(time.Duration(p.settings.ReleaseAfter)); {
 	case p.now.Before(due):
-		p.remark(step.resource, "the danger is over, and its lock goes after %s.", timestamp(due))
+		p.remark(step.resource, "the danger is over, and its lock goes after %s.", history.Timestamp(due))
 	case step.resource.any(func(v *verdict) bool { return v.source.Busy }):
 		p.remark(step.resource, "its lock is due to go, and waits for a pass that may release.")
 	default:
@@ -157,7 +156,7 @@ func (p *Plan) unlockAdvice(r *resource) string {
 
 // wayOut gives one command, since two ids do not fit in a chat message.
 func (p *Plan) wayOut(step *release, live compare.Live) string {
-	if m := step.lock.Mark; m.Kind == Conversion && !strings.EqualFold(live.Properties[skuPath], m.Target) {
+	if m := step.lock.Mark; m.Kind == kindConversion && !strings.EqualFold(live.Properties[SKUPath], m.Target) {
 		return "To give up, unlock it. To see the next step: " + p.owner.command("convert", step.resource.id, "--to", m.Target)
 	}
 	return p.unlockAdvice(step.resource)

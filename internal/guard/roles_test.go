@@ -26,7 +26,7 @@ func roleActions(t *testing.T, name string) []string {
 func TestWatchRoleHasTheReadsOfTheCatalog(t *testing.T) {
 	want := []string{
 		"Microsoft.Authorization/locks/read", "Microsoft.Resources/changes/read", "Microsoft.Resources/subscriptions/resourceGroups/read",
-		storageAccountType + "/accountMigrations/read", "Microsoft.Network/virtualNetworks/subnets/read",
+		StorageAccountType + "/accountMigrations/read", "Microsoft.Network/virtualNetworks/subnets/read",
 	}
 	for _, watched := range catalog.Watched() {
 		want = append(want, watched.ARM+"/read", watched.ListType()+"/read")
@@ -41,7 +41,7 @@ func TestRolesGrantNoMoreThanTheirJob(t *testing.T) {
 	for name, writes := range map[string][]string{
 		"watch":   nil,
 		"lock":    {"Microsoft.Authorization/locks/delete", "Microsoft.Authorization/locks/write"},
-		"convert": {"Microsoft.Authorization/locks/write", storageAccountType + "/accountMigrations/write", storageAccountType + "/write"},
+		"convert": {"Microsoft.Authorization/locks/write", StorageAccountType + "/accountMigrations/write", StorageAccountType + "/write"},
 	} {
 		isRead := func(action string) bool { return strings.HasSuffix(action, "/read") && !strings.Contains(action, "*") }
 		if got := slices.DeleteFunc(roleActions(t, name), isRead); !slices.Equal(got, writes) {

@@ -83,7 +83,7 @@ func (in *Input) onlyInOtherSources(r *resource) bool {
 // releases such a lock: a rename looks just like a source that is still applied
 // but no longer watched, or like another installation with the same owner.
 func (in *Input) orphaned(r *resource, lock Lock) bool {
-	if lock.Mark.Kind == Manual || in.missesContents(lock) || len(r.verdictsOn(lock)) > 0 {
+	if lock.Mark.Kind == kindManual || in.missesContents(lock) || len(r.verdictsOn(lock)) > 0 {
 		return false
 	}
 	if i := slices.IndexFunc(in.Sources, func(s Source) bool { return lock.Mark.isFrom(s.Name) }); i >= 0 {
@@ -91,7 +91,7 @@ func (in *Input) orphaned(r *resource, lock Lock) bool {
 	}
 	// Any source can answer for a conversion's lock.
 	mayAnswer := func(s Source) bool {
-		return s.Unread() && (lock.Mark.Kind == Conversion || lock.Mark.mayBeUnder(s.Name))
+		return s.Unread() && (lock.Mark.Kind == kindConversion || lock.Mark.mayBeUnder(s.Name))
 	}
 	if slices.ContainsFunc(in.Sources, mayAnswer) {
 		return false

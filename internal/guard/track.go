@@ -5,9 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/azdrift/azdrift/internal/history"
-
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/history"
 	"github.com/azdrift/azdrift/internal/ledger"
 )
 
@@ -77,9 +76,9 @@ func (p *Plan) adopt(r *resource) {
 		case p.enforcing() && r.any(checked) && p.in.orphaned(r, lock):
 			r.memory.Locks[lock.key()] = &ledger.Lock{Automatic: true}
 		case slices.ContainsFunc(r.verdictsOn(lock), checked):
-			r.memory.Locks[lock.key()] = &ledger.Lock{Automatic: lock.Mark.Kind == Automatic}
+			r.memory.Locks[lock.key()] = &ledger.Lock{Automatic: lock.Mark.Kind == kindAutomatic}
 			r.memory.LeftAloneUntil = time.Time{}
-			p.record(r, history.Locked, lock.key(), "", "found in place since "+timestamp(lock.Mark.Since)+"; "+lock.Mark.reason())
+			p.record(r, history.Locked, lock.key(), "", "found in place since "+history.Timestamp(lock.Mark.Since)+"; "+lock.Mark.reason())
 			if r.memory.RefusalNotified { // A write that ran out of time has landed, or a person has helped.
 				r.memory.RefusalNotified = false
 				p.announce(r, nil, noticePlaced, compare.Warning, placedText(r.id, foremost(r.verdicts)))
@@ -109,6 +108,6 @@ func (p *Plan) trackMissing(r *resource, missing []string) {
 	if r.any((*verdict).needsLock) {
 		severity, text = compare.Critical, "Someone removed azdrift's lock, and an apply would still destroy the resource."
 	}
-	text += " azdrift leaves it alone until " + timestamp(memory.LeftAloneUntil) + "."
+	text += " azdrift leaves it alone until " + history.Timestamp(memory.LeftAloneUntil) + "."
 	p.announce(r, nil, noticeMissing, severity, withAdvice(text, "If that was a mistake: "+p.owner.command("lock", r.id)))
 }

@@ -53,13 +53,13 @@ func (c *cloud) Get(_ context.Context, ref compare.Ref) compare.Live {
 	if err := c.fault("Get"); err != nil {
 		return compare.Live{Problem: err.Error()}
 	}
-	if ref.Type.ARM() != storageAccountType {
+	if ref.Type.ARM() != StorageAccountType {
 		return compare.Live{Problem: "a refusal", Refused: true}
 	}
 	name := path.Base(ref.ID)
-	live := compare.Live{Status: compare.Found, Properties: compare.Values{"kind": "StorageV2", skuPath: "Standard_" + c.live[name]}}
+	live := compare.Live{Status: compare.Found, Properties: compare.Values{"kind": "StorageV2", SKUPath: "Standard_" + c.live[name]}}
 	if target := c.converting[name]; target != "" {
-		live.Properties[convertingPath], live.Conversion = "true", compare.Conversion{Status: compare.ConversionRunning, Target: "Standard_" + target}
+		live.Properties[ConvertingPath], live.Conversion = "true", compare.Conversion{Status: compare.ConversionRunning, Target: "Standard_" + target}
 	}
 	return live
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 // Kind says what happened.
@@ -103,13 +104,13 @@ func (e Event) Text() string {
 	case Opened, Changed:
 		head = string(e.Severity) + ", " + string(e.Outcome) + ", " + string(e.Class)
 	case Told:
-		return strings.TrimSuffix("to "+e.Notifier+": "+e.Message, ": ")
+		return plaintext.Join(": ", "to "+e.Notifier, e.Message)
 	case Acknowledged:
-		head = join(" ", by(e.By), "until "+Timestamp(e.Until))
+		head = plaintext.Join(" ", by(e.By), "until "+Timestamp(e.Until))
 	default:
-		head = join(", ", by(e.By), e.Lock)
+		head = plaintext.Join(", ", by(e.By), e.Lock)
 	}
-	return join(": ", head, e.Detail)
+	return plaintext.Join(": ", head, e.Detail)
 }
 
 // Text says by whom, until when and why.
@@ -125,11 +126,4 @@ func by(who string) string {
 		return ""
 	}
 	return "by " + who
-}
-
-func join(separator, a, b string) string {
-	if a == "" || b == "" {
-		return a + b
-	}
-	return a + separator + b
 }

@@ -23,7 +23,7 @@ const (
 // Why a stored log can't be read.
 var (
 	ErrDamaged = errors.New("the history is damaged")
-	ErrNewer   = errors.New("the history was written by a newer azdrift, and is left as it is")
+	errNewer   = errors.New("the history was written by a newer azdrift, and is left as it is")
 )
 
 // Log is events, oldest first.
@@ -48,7 +48,7 @@ func Decode(data []byte) (Log, error) {
 	var d document
 	switch err := json.Unmarshal(data, &d); {
 	case d.Version > formatVersion:
-		return Log{}, ErrNewer
+		return Log{}, errNewer
 	case err != nil || d.Version < 1:
 		return Log{}, ErrDamaged
 	}

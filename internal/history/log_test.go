@@ -64,7 +64,7 @@ func TestLongTextIsCut(t *testing.T) {
 
 func TestDecodeRefuses(t *testing.T) {
 	for text, want := range map[string]error{
-		"": ErrDamaged, "{}": ErrDamaged, `{"version":1,"events":[{"time":`: ErrDamaged, `{"version":2,"events":{}}`: ErrNewer,
+		"": ErrDamaged, "{}": ErrDamaged, `{"version":1,"events":[{"time":`: ErrDamaged, `{"version":2,"events":{}}`: errNewer,
 	} {
 		if _, err := Decode([]byte(text)); !errors.Is(err, want) {
 			t.Errorf("%s: %v", text, err)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 // View is what people are shown. Its JSON is a compatibility promise.
@@ -61,7 +62,7 @@ func (v View) Lines() []string {
 		lines = append(lines, "")
 	}
 	for _, e := range v.Events {
-		lines = append(lines, fmt.Sprintf("%s  %-12s  %s", Timestamp(e.Time), e.Kind, join("  ", e.Subject(), e.Text())))
+		lines = append(lines, fmt.Sprintf("%s  %-12s  %s", Timestamp(e.Time), e.Kind, plaintext.Join("  ", e.Subject(), e.Text())))
 	}
 	switch days := MaxAge / (24 * time.Hour); {
 	case len(v.Events) > 0:

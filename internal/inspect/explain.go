@@ -77,7 +77,6 @@ func explainNew(ctx context.Context, input *compare.Source, inventory *azure.Inv
 			return []compare.Explanation{x}
 		case compare.Unchecked:
 			x.Resource.Checked, x.Resource.Reason = false, live.Problem
-		case compare.Gone:
 		}
 	}
 	return []compare.Explanation{x}

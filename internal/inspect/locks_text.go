@@ -8,6 +8,7 @@ import (
 
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/guard"
+	"github.com/azdrift/azdrift/internal/history"
 )
 
 var statusTexts = map[guard.Status]string{
@@ -28,7 +29,7 @@ func (l *LockList) Lines(now time.Time) []string {
 		}
 		lines = append(lines,
 			"  lock    "+e.Name,
-			"  age     "+age(now.Sub(e.Since))+", since "+e.Since.Format(time.DateTime)+" UTC",
+			"  age     "+age(now.Sub(e.Since))+", since "+history.Timestamp(e.Since),
 			"  reason  "+e.Reason,
 			"  now     "+statusTexts[e.Status])
 		if e.Status == guard.Orphan {

@@ -1,4 +1,4 @@
-// Package plaintext keeps text that users chose from acting on a terminal.
+// Package plaintext prepares text for people. What users chose must not act on a terminal.
 package plaintext
 
 import (

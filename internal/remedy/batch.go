@@ -136,7 +136,7 @@ func (b batch) verify() Step {
 }
 
 func (b batch) adopt() Step {
-	return Step{"Adopt what is in Azure:", b.each(func(f Finding) string { return f.Import(f.Address, f.ID) })}
+	return Step{"Adopt what is in Azure:", b.each(func(f Finding) string { return f.importCommand(f.Address, f.ID) })}
 }
 
 // ifMeant is the way forward with a destroy that someone may have asked for. For a

@@ -8,6 +8,7 @@ import (
 
 	"github.com/azdrift/azdrift/internal/addrs"
 	"github.com/azdrift/azdrift/internal/catalog"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 // Edit is an attribute in which the configuration has to follow Azure.
@@ -92,7 +93,7 @@ func (b batch) setValues(lead string) Step {
 func (b batch) withoutTriggers(edits ...Step) []Step {
 	var names, lines []string
 	for _, e := range b.edits(func(e Edit) bool { return e.Trigger != "" }) {
-		names, lines = append(names, e.Trigger), append(lines, strings.TrimSuffix(e.Trigger+" = null  # "+e.Block, "  # "))
+		names, lines = append(names, e.Trigger), append(lines, plaintext.Join("  # ", e.Trigger+" = null", e.Block))
 	}
 	if len(names) == 0 {
 		return edits

@@ -196,13 +196,12 @@ func (t Terraform) afterInit(command string) string {
 	return command
 }
 
-// ImportAfterInit is [Terraform.Import] for a command that stands alone.
+// ImportAfterInit returns the command that adopts a resource at an address, and first points the directory at the state.
 func (t Terraform) ImportAfterInit(address, id string) string {
-	return t.afterInit(t.Import(address, id))
+	return t.afterInit(t.importCommand(address, id))
 }
 
-// Import returns the command that adopts a resource at an address.
-func (t Terraform) Import(address, id string) string {
+func (t Terraform) importCommand(address, id string) string {
 	return t.command(slices.Concat([]string{"import"}, t.variables(), []string{shellescape.Quote(address), shellescape.Quote(id)})...)
 }
 

@@ -110,7 +110,7 @@ func TestCommandsQuoteWhatUsersWrote(t *testing.T) {
 func TestImportRunsAsTheSourceDoes(t *testing.T) {
 	terraform := Terraform{Dir: "my dir", Workspace: "prod", VarFiles: []string{"a.tfvars"}, VarNames: []string{"token"}}
 	const want = `TF_WORKSPACE=prod terraform -chdir='my dir' import -var-file=a.tfvars -var=token=VALUE 't.a[0]' /id`
-	if got := terraform.Import("t.a[0]", "/id"); got != want {
+	if got := terraform.importCommand("t.a[0]", "/id"); got != want {
 		t.Errorf("got %s", got)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 const openResources, maxPageResources = 12, 2000
@@ -95,7 +96,7 @@ func pageResourceOf(r *Resource) pageResource {
 	status, why := resourceStatus(r.Resource)
 	guard, guardWhy := protectionStatus(r)
 	row := pageResource{
-		Address: r.Address, Source: r.Source, Why: joinNotes(guardWhy, why), key: keyOf(r), protection: r.Protection,
+		Address: r.Address, Source: r.Source, Why: plaintext.Join("; ", guardWhy, why), key: keyOf(r), protection: r.Protection,
 		Status: pageBadge{status, toneWarning}, Guard: pageBadge{guard, protectionTones[r.Protection]},
 	}
 	switch {

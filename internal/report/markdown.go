@@ -41,7 +41,7 @@ func writeMarkdown(w io.Writer, r *Report, _ Options) error {
 	for _, resource := range r.Resources {
 		status, why := resourceStatus(resource.Resource)
 		guard, guardWhy := protectionStatus(&resource)
-		m.add(markdownBudget, row(code(resource.Address), code(resource.Source), status, prose(guard), prose(joinNotes(why, guardWhy))))
+		m.add(markdownBudget, row(code(resource.Address), code(resource.Source), status, prose(guard), prose(plaintext.Join("; ", why, guardWhy))))
 	}
 	if m.omitted > 0 {
 		fmt.Fprintf(&m, "\n**And %d more**, left out for length. `--format json` has everything.\n", m.omitted)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 // Pairing is what azdrift itself chose to go with a state.
@@ -45,7 +46,7 @@ func (p *Pairing) String() string {
 	}
 	switch list := strings.Join(facts, ", "); {
 	case p.DeclaredIn != "":
-		sentences = append(sentences, strings.TrimSuffix("declared in "+p.DeclaredIn+", with "+list, ", with "))
+		sentences = append(sentences, plaintext.Join(", with ", "declared in "+p.DeclaredIn, list))
 	case list != "":
 		sentences = append(sentences, "found through "+list)
 	case len(p.Guesses) == 0:

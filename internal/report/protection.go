@@ -3,9 +3,10 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/armid"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 // Protection is the strongest thing that would stop a destroy today.
@@ -60,7 +61,7 @@ func protectionStatus(r *Resource) (status, why string) {
 			status = "azdrift's lock"
 		}
 		if notes[0] = "lock " + r.LockName; compare.Key(r.LockScope) != compare.Key(r.ID) {
-			notes[0] += ", inherited from " + r.LockScope[strings.LastIndex(r.LockScope, "/")+1:]
+			notes[0] += ", inherited from " + armid.ID(r.LockScope).Name()
 		}
 		if r.PreventDestroy == compare.PreventDestroySet {
 			notes = append(notes, "prevent_destroy too")
@@ -76,18 +77,8 @@ func protectionStatus(r *Resource) (status, why string) {
 		if r.PreventDestroy == compare.PreventDestroyUnknown {
 			notes = append(notes, "prevent_destroy is not known")
 		}
-	case ByPreventDestroy:
 	}
-	return status, joinNotes(notes...)
-}
-
-func joinNotes(notes ...string) (joined string) {
-	for _, note := range notes {
-		if note != "" {
-			joined += "; " + note
-		}
-	}
-	return strings.TrimPrefix(joined, "; ")
+	return status, plaintext.Join("; ", notes...)
 }
 
 // protectionCounts counts resources by their protection.

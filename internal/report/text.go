@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 func init() { register("text", writeText) }
@@ -148,7 +149,7 @@ func (t *terminal) resources(resources []Resource, unwatched int, nameSource boo
 		if nameSource {
 			name += " in " + r.Source
 		}
-		t.line(t.paint(plain, fmt.Sprintf("  %-9s  %-15s  %s", status, guard, name)), t.aside(joinNotes(why, guardWhy)))
+		t.line(t.paint(plain, fmt.Sprintf("  %-9s  %-15s  %s", status, guard, name)), t.aside(plaintext.Join("; ", why, guardWhy)))
 	}
 	t.prose("", plain, countProtections(resources).summary(unwatched))
 	t.line()

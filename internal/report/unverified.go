@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 // maxReasons bounds the reasons of one kind that a summary names. JSON has them all.
@@ -54,7 +56,7 @@ func (s Summary) Unverified() string {
 func (s Summary) whyUnverified() (lines []string) {
 	if s.StateOnly > 0 {
 		line := fmt.Sprintf("Configuration unknown, wholly or in part: %d of %d. State stands in for it", s.StateOnly, s.Checked)
-		lines = append(lines, strings.TrimSuffix(line+": "+s.StateOnlyReasons.reasons(), ": ")+".")
+		lines = append(lines, plaintext.Join(": ", line, s.StateOnlyReasons.reasons())+".")
 	}
 	if s.NotConfirmed > 0 {
 		lines = append(lines, "Not confirmed in Azure, so a change made there would be missed: "+s.NotConfirmedReasons.reasons()+".")

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/history"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 // Phrases that every format for people shares. They return plain text, which
@@ -204,7 +205,7 @@ func details(f *compare.Finding) []string {
 	if s := f.Silenced; s != nil {
 		until := ""
 		if !s.Until.IsZero() {
-			until = " until " + s.Until.UTC().Format(time.DateTime) + " UTC"
+			until = " until " + history.Timestamp(s.Until)
 		}
 		lines = append(lines, "Silenced by "+s.By+until+": "+s.Reason)
 	}
@@ -246,7 +247,7 @@ func resourceStatus(r compare.Resource) (status, why string) {
 		why = "configuration unknown: " + why
 	}
 	if r.NotConfirmed != "" {
-		why = strings.TrimPrefix(why+"; not confirmed in Azure: "+r.NotConfirmed, "; ")
+		why = plaintext.Join("; ", why, "not confirmed in Azure: "+r.NotConfirmed)
 	}
 	if r.Outcome == compare.None {
 		return "in sync", why

@@ -35,9 +35,6 @@ func (v Value) Reveal() string {
 // IsZero reports whether the secret is empty.
 func (v Value) IsZero() bool { return v.text == nil }
 
-// Equal reports whether both hold the same text, which == does not.
-func (v Value) Equal(other Value) bool { return v.Reveal() == other.Reveal() }
-
 // String returns a placeholder.
 func (Value) String() string { return redacted }
 

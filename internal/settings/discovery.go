@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/azdrift/azdrift/internal/locator"
+	"github.com/azdrift/azdrift/internal/httpx"
 )
 
 // FollowsBackend reports whether the state is to be found through the configuration.
@@ -26,8 +26,7 @@ func (s *Source) RepoURL() (*url.URL, error) {
 	u, err := url.Parse(s.Repo)
 	switch {
 	case err == nil && u.Scheme == "file" && u.Path != "" && (u.Host == "" || u.Host == "localhost"):
-	case err == nil && u.Scheme == "https" && u.Hostname() != "":
-	case err == nil && u.Scheme == "http" && locator.IsLoopback(u.Hostname()):
+	case err == nil && httpx.IsSecure(u):
 	default:
 		return nil, errors.New("repo must be an https:// URL, or file:// and an absolute path; SSH is not supported")
 	}

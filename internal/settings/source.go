@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-version"
 
+	"github.com/azdrift/azdrift/internal/armid"
 	"github.com/azdrift/azdrift/internal/locator"
 )
 
@@ -138,8 +138,6 @@ func NameOfState(state string) string {
 	return cmp.Or(strings.TrimSuffix(name, "/"), name)
 }
 
-var subscriptionID = regexp.MustCompile(`^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
-
 func (s *Source) check() error {
 	s.State, s.TFDir = strings.TrimSpace(s.State), strings.TrimSpace(s.TFDir)
 	if s.Repo = strings.TrimSpace(s.Repo); s.Repo != "" {
@@ -170,7 +168,7 @@ func (s *Source) check() error {
 		switch {
 		case (exclude.State == "") == (exclude.Subscription == ""):
 			return errors.New("each exclude needs either state or subscription")
-		case exclude.Subscription != "" && !subscriptionID.MatchString(exclude.Subscription):
+		case exclude.Subscription != "" && !armid.IsGUID(exclude.Subscription):
 			return errors.New("exclude.subscription must be a subscription's id")
 		case strings.TrimSpace(exclude.Reason) == "":
 			return errors.New("each exclude needs a reason")
@@ -190,8 +188,6 @@ func (s *Source) checkState() error {
 		return errors.New("only --state can read standard input")
 	case s.StateCommand != nil && (len(s.StateCommand) == 0 || s.StateCommand[0] == ""):
 		return errors.New(`state_command must name a program, as in ["tofu", "state", "pull"]`)
-	case s.StateTimeout < 0:
-		return errors.New("state_timeout is negative")
 	}
 	return checkSecretSource("state", s.StateEnv, "")
 }
