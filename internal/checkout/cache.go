@@ -21,7 +21,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// The limits that docs/discovery.md states.
+// The limits that docs/limits.md states.
 const (
 	maxDownloadBytes = 512 << 20
 	maxTreeBytes     = 1 << 30

@@ -89,7 +89,7 @@ func TestSettingsInTheManualLoad(t *testing.T) {
 }
 
 func TestEverySettingIsInTheManual(t *testing.T) {
-	page := manual(t)["../../docs/configuration.md"]
+	page := manual(t)["../../docs/settings.md"]
 	var check func(reflect.Type)
 	check = func(table reflect.Type) {
 		if table.Kind() == reflect.Slice {
@@ -101,7 +101,7 @@ func TestEverySettingIsInTheManual(t *testing.T) {
 		for _, field := range reflect.VisibleFields(table) {
 			if key := field.Tag.Get("toml"); key != "" && key != "-" {
 				if !strings.Contains(page, "`"+key+"`") && !strings.Contains(page, "["+key+"]") {
-					t.Errorf("configuration.md lacks %s", key)
+					t.Errorf("settings.md lacks %s", key)
 				}
 				check(field.Type)
 			}

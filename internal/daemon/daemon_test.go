@@ -307,7 +307,7 @@ func TestRoutesAreReadOnlyAndLocal(t *testing.T) {
 }
 
 func TestTheManualListsEveryMetric(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/operations.md")
+	manual, err := os.ReadFile("../../docs/running.md")
 	if err != nil {
 		t.Fatal(err)
 	}
