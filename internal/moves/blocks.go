@@ -23,6 +23,8 @@ type Shift struct {
 	Relabel, Label string
 }
 
+// labelSuffix renames a block that keeps its indexes. Terraform refuses a move from
+// data[2] to data[1] under one label, with "Moved object still exists".
 const labelSuffix = "_v2"
 
 func (b *block) repair() *Shift {
