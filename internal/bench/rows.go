@@ -31,6 +31,7 @@ var groups = []struct {
 	{"events", (*bench).events},
 	{"state", (*bench).largeState},
 	{"findings", (*bench).manyFindings},
+	{"fix", (*bench).fix},
 }
 
 func groupNames() []string {

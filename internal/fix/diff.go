@@ -41,23 +41,25 @@ func (p *Plan) Diff() (Diff, error) {
 		base, diff.Commit = tfmodule.RealPath(p.files.root), p.Commit
 	} else if !holdsAll(base, edited) {
 		// git apply refuses a path that leads upwards.
-		for base = p.roots[0]; !holdsAll(base, edited) && base != filepath.Dir(base); {
+		for base = p.dir; !holdsAll(base, edited) && base != filepath.Dir(base); {
 			base = filepath.Dir(base)
 		}
 		diff.Base = base
 	}
+	var text strings.Builder
 	for _, f := range edited {
 		name, err := filepath.Rel(base, f.path)
 		if err != nil {
 			return Diff{}, err
 		}
-		if err := diff.add(filepath.ToSlash(name), f); err != nil {
+		if err := diff.add(&text, filepath.ToSlash(name), f); err != nil {
 			return Diff{}, err
 		}
 		if f.codec != encoding.Nop {
 			diff.Unpatchable = append(diff.Unpatchable, name)
 		}
 	}
+	diff.Text = text.String()
 	return diff, nil
 }
 

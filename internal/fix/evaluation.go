@@ -1,7 +1,7 @@
 package fix
 
 import (
-	"maps"
+	"cmp"
 
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/tfconfig"
@@ -17,19 +17,30 @@ type evaluation struct {
 	declarations map[string]compare.Declaration
 	// uses has a digest of every value that leaves the configuration.
 	uses map[usage]string
+	// explanations are worked out when first needed.
+	explanations []compare.Explanation
 
 	evaluator *tfconfig.Evaluator
-	// files are those that were evaluated, as they were then.
-	files map[string]tfmodule.File
+	syntax    *syntax
 }
 
-func (p *planner) evaluate(s *source) (_ evaluation, err error) {
+// evaluate reads the edited revisions in place of the current ones, and keeps what it parses in parsed.
+func (p *planner) evaluate(s *source, edited map[*file]*revision, parsed map[string]tfmodule.File) (_ evaluation, err error) {
 	state := s.State
 	if s.Input != nil {
 		state.Instances = s.Input.State
 	}
-	options, e := s.Options, evaluation{declarations: map[string]compare.Declaration{}}
-	options.Parser, p.files.reads = p.parser, s.reads
+	options, e := s.Options, evaluation{declarations: map[string]compare.Declaration{}, syntax: p.syntax}
+	options.Parser = &tfmodule.Parser{Files: parsed, Read: func(name string) ([]byte, error) {
+		f, err := p.files.open(name)
+		if err != nil {
+			return nil, err
+		}
+		if !s.reads[f] {
+			s.reads[f], f.readers = true, append(f.readers, s)
+		}
+		return cmp.Or(edited[f], f.current).plain, nil
+	}}
 	defer tfeval.Recover(options, &err)
 	if e.evaluator, err = tfconfig.Load(p.ctx, options, 0); err != nil {
 		return evaluation{}, err
@@ -48,41 +59,15 @@ func (p *planner) evaluate(s *source) (_ evaluation, err error) {
 			e.declarations[declaration.Address] = declaration
 		}
 	}
-	e.files = maps.Clone(p.parser.Files)
 	return e, nil
 }
 
-// trial is an edit that is in place until it is undone.
-type trial struct {
-	file   *file
-	before []byte
-	// results has each source that reads the file. err is the first that stopped evaluating.
-	results map[*source]evaluation
-	err     error
-}
-
-func (p *planner) try(name string, splice textEdit) *trial {
-	f := p.files.byName[name]
-	t := &trial{file: f, before: f.current, results: map[*source]evaluation{}}
-	f.splice(splice)
-	for _, s := range p.sources {
-		if !s.reads[f] {
-			continue
-		}
-		var err error
-		if t.results[s], err = p.evaluate(s); s.config != nil && t.err == nil {
-			t.err = err
-		}
-	}
-	return t
-}
-
-func (t *trial) undo() {
-	t.file.current, t.file.splices = t.before, t.file.splices[:len(t.file.splices)-1]
-}
-
-func (t *trial) keep() {
-	for s, next := range t.results {
-		s.evaluation = next
-	}
+// addSource keeps a source that fails too, since it may depend on what it has read.
+func (p *planner) addSource(given Source) error {
+	s := &source{Source: given, dir: given.Options.RealPath(given.Options.Dir), reads: map[*file]bool{}, drifts: map[usage]*drift{}}
+	p.sources, p.sourcesIn[s.dir] = append(p.sources, s), append(p.sourcesIn[s.dir], s)
+	clear(p.areas) // They leave out what sources read.
+	var err error
+	s.evaluation, err = p.evaluate(s, nil, p.syntax.files)
+	return err
 }

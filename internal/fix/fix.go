@@ -5,14 +5,11 @@ package fix
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/azdrift/azdrift/compare"
-	"github.com/azdrift/azdrift/internal/catalog"
-	"github.com/azdrift/azdrift/internal/hint"
 	"github.com/azdrift/azdrift/internal/tfconfig"
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
@@ -44,8 +41,8 @@ type Plan struct {
 	Commit string
 
 	files *files
-	// roots are the real directories of the sources that were edited.
-	roots []string
+	// dir is the real directory of the first source that was edited.
+	dir string
 }
 
 // Remark is about one resource, or with no address about a whole source.
@@ -58,21 +55,26 @@ type Remark struct {
 type planner struct {
 	*Plan
 	ctx     context.Context
-	parser  *tfmodule.Parser
+	syntax  *syntax
 	sources []*source
-	// names are the addresses and ids to fix; none means all.
-	names []string
-	// neighbours go by real directory, and are read when first needed.
-	neighbours map[string]*neighbours
-	outlines   tfmodule.Memo
+	// sourcesIn has the sources by real directory.
+	sourcesIn map[string][]*source
+	// names are the addresses, and the keys of the ids, to fix. None means all.
+	names map[string]bool
+	// areas go by real directory, and are read when first needed.
+	areas    map[string]*area
+	outlines tfmodule.Memo
 	// searched has the outcome of each search for Terragrunt units, by directory.
 	searched map[string]error
+	remarked map[remarkKey]bool
 }
 
 // source is a [Source] as the edits so far have left it.
 type source struct {
 	Source
 	evaluation
+	// dir is the root module's real directory.
+	dir string
 	// reads has the files that it loads.
 	reads map[*file]bool
 	// drifts are the uses that an edit may change, each to its value in Azure.
@@ -105,7 +107,7 @@ func (p *Plan) add(other *Plan) {
 	switch {
 	case len(other.Edits) == 0:
 	case len(p.Edits) == 0:
-		p.Edits, p.files, p.roots, p.Commit = other.Edits, other.files, other.roots, other.Commit
+		p.Edits, p.files, p.dir, p.Commit = other.Edits, other.files, other.dir, other.Commit
 	default:
 		for _, edit := range other.Edits {
 			p.Left = append(p.Left, Remark{Source: edit.Source, Address: edit.Address,
@@ -118,30 +120,26 @@ func (p *Plan) add(other *Plan) {
 
 // makeIn is [Make] for the sources in one checkout, or with "" in none.
 func makeIn(ctx context.Context, root string, sources []Source, names []string) (*Plan, error) {
-	p := &planner{Plan: &Plan{files: newFiles(root)}, ctx: ctx, names: names, neighbours: map[string]*neighbours{}, searched: map[string]error{}}
-	p.parser = &tfmodule.Parser{Read: p.files.text, Files: map[string]tfmodule.File{}}
-	for _, given := range slices.Concat(sources, otherWorkspaces(ctx, sources)) {
-		s := &source{Source: given, reads: map[*file]bool{}, drifts: map[usage]*drift{}}
-		var err error
-		if s.evaluation, err = p.evaluate(s); err != nil && s.Input != nil {
-			return nil, err
-		}
-		if p.sources = append(p.sources, s); s.Input != nil {
+	p := &planner{
+		Plan: &Plan{files: newFiles(root)}, ctx: ctx, syntax: newSyntax(), sourcesIn: map[string][]*source{}, names: map[string]bool{},
+		areas: map[string]*area{}, searched: map[string]error{}, remarked: map[remarkKey]bool{},
+	}
+	for _, s := range slices.Concat(sources, otherWorkspaces(ctx, sources)) {
+		if err := p.addSource(s); s.Input != nil {
+			if err != nil {
+				return nil, err
+			}
 			p.Sources, p.Commit = p.Sources+1, s.Commit
 		}
 	}
-	if err := p.checkNames(); err != nil {
+	if err := p.choose(names); err != nil {
 		return nil, err
 	}
 	var drifts []*drift
 	for _, s := range p.sources {
 		drifts = append(drifts, p.triage(s)...)
 	}
-	for _, d := range drifts {
-		if p.chosen(d.resource.Resource) {
-			p.fixValue(d)
-		}
-	}
+	p.fixValues(slices.DeleteFunc(slices.Clone(drifts), func(d *drift) bool { return !p.chosen(d.resource.Resource) }))
 	p.accountForValues(drifts)
 	p.unignoreAll()
 	for _, s := range p.sources {
@@ -165,107 +163,12 @@ func (p *Plan) withoutCheckout(prefix string) {
 	}
 }
 
-// dir returns the root module's real directory.
-func (s *source) dir() string { return s.Options.RealPath(s.Options.Dir) }
-
 // explain judges the source as it now stands.
 func (s *source) explain() []compare.Explanation {
-	if s.Input == nil {
-		return nil
+	if s.Input != nil && s.explanations == nil {
+		input := *s.Input
+		input.Config = s.config
+		s.explanations = compare.Explain(input, func(string, string) bool { return true })
 	}
-	input := *s.Input
-	input.Config = s.config
-	return compare.Explain(input, func(string, string) bool { return true })
-}
-
-func isNamed(r compare.Resource, name string) bool {
-	return r.Address == name || compare.Key(r.ID) == compare.Key(name)
-}
-
-func (p *planner) named(r compare.Resource) bool {
-	return slices.ContainsFunc(p.names, func(name string) bool { return isNamed(r, name) })
-}
-
-func (p *planner) chosen(r compare.Resource) bool { return len(p.names) == 0 || p.named(r) }
-
-func (p *planner) checkNames() error {
-	if len(p.names) == 0 {
-		return nil
-	}
-	sourcesOf := map[string][]string{}
-	for _, s := range p.sources {
-		for _, x := range s.explain() {
-			for _, name := range p.names {
-				if isNamed(x.Resource, name) && !slices.Contains(sourcesOf[name], s.Name) {
-					sourcesOf[name] = append(sourcesOf[name], s.Name)
-				}
-			}
-		}
-	}
-	for _, name := range p.names {
-		switch found := sourcesOf[name]; {
-		case len(found) == 0:
-			p.Unmatched = append(p.Unmatched, name)
-		case len(found) > 1:
-			return hint.New(name+" is ambiguous: it is in "+someOf(found), "choose one with --source")
-		}
-	}
-	return nil
-}
-
-// remark adds to one of the plan's lists, if the resource is among the chosen.
-func (p *planner) remark(list *[]Remark, r compare.Resource, text string, details ...string) {
-	if p.chosen(r) {
-		*list = append(*list, Remark{r.Source, r.Address, text, details})
-	}
-}
-
-func mentions(list []Remark, r compare.Resource) bool {
-	return slices.ContainsFunc(list, func(remark Remark) bool { return remark.Source == r.Source && remark.Address == r.Address })
-}
-
-// onlyDefaultsInDoubt reports whether a finding depends on defaults that state
-// contradicts, and on nothing else. A critical one must have been edited just now.
-func (s *source) onlyDefaultsInDoubt(f *compare.Finding) bool {
-	return len(f.Changes) > 0 && f.Class != compare.ClassLifecycle && !slices.ContainsFunc(f.Changes, func(c compare.Change) bool {
-		edited := s.drifts[usage{f.Address, c.Attribute}] != nil
-		return c.Basis != compare.BasisState || !s.declarations[f.Address].Settings[c.Attribute].Known || f.Severity == compare.Critical && !edited
-	})
-}
-
-// accountForRest judges the edited configuration, so that no danger that the
-// edits leave goes unsaid.
-func (p *planner) accountForRest(s *source) {
-	const seeSteps = "No edit of a value fixes this; azdrift scan has the steps."
-	onState, notConfirmed := 0, 0
-	for _, x := range s.explain() {
-		r, f := x.Resource, x.Finding
-		if r.NotConfirmed != "" && p.chosen(r) && r.Type != catalog.ResourceGroup {
-			notConfirmed++
-		}
-		switch {
-		case mentions(p.Left, r):
-		case f == nil || f.Outcome == compare.None:
-			if r.Checked && r.Basis == compare.BasisState && p.chosen(r) {
-				onState++
-			}
-		case s.onlyDefaultsInDoubt(f):
-			p.remark(&p.Notes, r, "A variable's default says what is live, but state does not, so a pipeline may pass another value.",
-				"Check the pipeline's plan. Once that is clean, run "+s.program()+" apply -refresh-only.")
-		case len(f.Chain) > 0:
-			p.remark(&p.Left, r, f.Summary, "The cause is in "+f.Chain[0].Address+at(f.Chain[0].Position)+": "+f.Chain[0].Text+". azdrift scan has the steps.")
-		case f.Severity == compare.Critical || !slices.Contains([]compare.Outcome{compare.Update, compare.Delete}, f.Outcome):
-			p.remark(&p.Left, r, f.Summary, seeSteps)
-		case !mentions(p.Notes, r):
-			p.remark(&p.Notes, r, f.Summary, seeSteps)
-		}
-	}
-	if notConfirmed > 0 {
-		p.Notes = append(p.Notes, Remark{Source: s.Name, Text: fmt.Sprintf(
-			"Azure was not read for %d of the resources, so a change made there would be missed; azdrift scan --all lists them.", notConfirmed)})
-	}
-	if onState > 0 {
-		p.Notes = append(p.Notes, Remark{Source: s.Name, Text: fmt.Sprintf(
-			"The configuration of %d of the resources is not wholly known, so state stood in for it; azdrift scan --all says why.", onState)})
-	}
+	return s.explanations
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
 
-// Adding and removing text so that it fits in with its neighbours.
-
 // addition offers a new argument after a body's last one-line argument.
 func (e evaluation) addition(body *hclsyntax.Body, name string) []location {
 	for _, anchor := range slices.Backward(tfmodule.SortedAttributes(body)) {
@@ -60,7 +58,7 @@ var lineEnd = regexp.MustCompile(`^[ \t]*,?[ \t]*((#|//).*)?\n`)
 
 // after places a name and value behind another, with its indent and alignment.
 func (e evaluation) after(key, value hcl.Range, name string, inObject bool) (loc location, fits bool) {
-	text := e.files[key.Filename].Text
+	text := e.syntax.text(key.Filename)
 	indent, leads := tfmodule.IndentBefore(text, key.Start.Byte)
 	rest := lineEnd.Find(text[value.End.Byte:])
 	loc = e.locationAt(value, textEdit{start: value.End.Byte, end: value.End.Byte})
@@ -84,15 +82,12 @@ func (e evaluation) after(key, value hcl.Range, name string, inObject bool) (loc
 	return loc, true
 }
 
-var (
-	commaAfter  = regexp.MustCompile(`^[ \t]*,[ \t]*`)
-	commaBefore = regexp.MustCompile(`,\s*$`)
-)
+var commaAfter = regexp.MustCompile(`^[ \t]*,[ \t]*`)
 
 // removal takes out an argument, a block or an entry of a list: with its line
 // and the comment that ends it if it has one to itself, or else with one comma.
 func (e evaluation) removal(at hcl.Range) textEdit {
-	text := e.files[at.Filename].Text
+	text := e.syntax.text(at.Filename)
 	start, end := at.Start.Byte, at.End.Byte
 	indent, leads := tfmodule.IndentBefore(text, start)
 	rest, comma := lineEnd.Find(text[end:]), commaAfter.Find(text[end:])
@@ -102,7 +97,10 @@ func (e evaluation) removal(at hcl.Range) textEdit {
 	case comma != nil:
 		return textEdit{start: start, end: end + len(comma)}
 	}
-	return textEdit{start: start - len(commaBefore.Find(text[:start])), end: end}
+	if before, found := bytes.CutSuffix(bytes.TrimRight(text[:start], " \t\n"), []byte(",")); found {
+		start = len(before)
+	}
+	return textEdit{start: start, end: end}
 }
 
 // locateIgnoreEntry returns the edit that takes an attribute out of a resource's
@@ -131,11 +129,11 @@ func (e evaluation) locateIgnoreEntry(address, attribute string) (loc location, 
 	if len(block.Body.Attributes) > 1 || len(block.Body.Blocks) > 0 || e.hasOtherComment(whole, entry) {
 		return loc, true
 	}
-	if loc.isJSON() && !bytes.HasPrefix(bytes.TrimLeft(e.files[whole.Filename].Text[block.TypeRange.End.Byte:], ": \t\n"), []byte("{")) {
+	if loc.isJSON() && !bytes.HasPrefix(bytes.TrimLeft(e.syntax.text(whole.Filename)[block.TypeRange.End.Byte:], ": \t\n"), []byte("{")) {
 		return loc, true // The block is written as a list of objects.
 	}
 	loc.edit = e.removal(whole)
-	if before := e.files[whole.Filename].Text[:loc.edit.start]; bytes.HasSuffix(before, []byte("\n\n")) {
+	if before := e.syntax.text(whole.Filename)[:loc.edit.start]; bytes.HasSuffix(before, []byte("\n\n")) {
 		loc.edit.start-- // The blank line that set the block apart.
 	}
 	return loc, true
@@ -144,7 +142,7 @@ func (e evaluation) locateIgnoreEntry(address, attribute string) (loc location, 
 // hasOtherComment says whether a range holds a comment besides the one that
 // ends an entry's line.
 func (e evaluation) hasOtherComment(within, entry hcl.Range) bool {
-	text := within.SliceBytes(e.files[within.Filename].Text)
+	text := within.SliceBytes(e.syntax.text(within.Filename))
 	if tfmodule.IsJSON(within.Filename) {
 		return bytes.Contains(text, []byte(`"//"`))
 	}

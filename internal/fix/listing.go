@@ -26,25 +26,20 @@ const (
 
 // listing says which lines of a file may be printed. Lines count from 1.
 type listing struct {
-	text  string
-	roles []role
-	// starts has the offset of each line, and then the length of the text.
-	starts []int
+	*revision
+	roles  []role
 	isCode bool
 }
 
-func newListing(name string, text []byte) listing {
-	l := listing{text: string(text), roles: make([]role, len(text)), starts: []int{0}}
-	for line := range bytes.Lines(text) {
-		l.starts = append(l.starts, l.starts[len(l.starts)-1]+len(line))
-	}
+func newListing(name string, r *revision) listing {
+	l, text := listing{revision: r, roles: make([]role, len(r.text))}, r.text
 	if tfmodule.IsJSON(name) {
 		l.markJSON(text)
 	} else {
 		l.isCode = isConfiguration(name)
 		l.markNative(text)
 	}
-	if strings.HasPrefix(l.text, byteOrderMark) {
+	if bytes.HasPrefix(text, []byte(byteOrderMark)) {
 		l.mark(0, len(byteOrderMark), punctuation)
 	}
 	return l
@@ -120,6 +115,6 @@ var frameEnd = regexp.MustCompile(`[{\[]\s*$`)
 // opens something in code. In a variable file the keys are data too.
 func (l listing) isFrame(line int) bool {
 	start, end := l.starts[line-1], l.starts[line]
-	opens := l.isCode && frameEnd.MatchString(l.text[start:end])
+	opens := l.isCode && frameEnd.Match(l.text[start:end])
 	return !slices.ContainsFunc(l.roles[start:end], func(r role) bool { return r != punctuation && (r != identifier || !opens) })
 }

@@ -1,8 +1,8 @@
 package fix
 
 import (
-	"os"
-	"path/filepath"
+	"bytes"
+	"iter"
 	"slices"
 	"strings"
 
@@ -13,37 +13,11 @@ import (
 
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/tfconfig"
-	"github.com/azdrift/azdrift/internal/tfeval"
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
 
 // maxLocations bounds the literals that are worth trying for one value.
 const maxLocations = 64
-
-// textEdit replaces the bytes from Start to End of a file's text.
-type textEdit struct {
-	start, end int
-	text       string
-}
-
-// ownership says whose a file is.
-type ownership int
-
-// The owners.
-const (
-	// ownFile files lie in the root module's directory, or are its variable files.
-	ownFile ownership = iota
-	// sharedFile files belong to a local module outside that directory.
-	sharedFile
-	// fetchedFile files were downloaded, and will be again.
-	fetchedFile
-	// linkedFile files would be its own, but a symbolic link leads out of the directory.
-	linkedFile
-	// includedFile files are Terragrunt's, outside the unit's directory. Other units may read them.
-	includedFile
-	// generatedFile files are written by Terragrunt.
-	generatedFile
-)
 
 // location is a place where a value may be set. Only evaluating the edit proves
 // that it is.
@@ -54,7 +28,7 @@ type location struct {
 	rootDefault string
 	// literalType is that of the literal that stands there, or [cty.NilType] if none does.
 	literalType cty.Type
-	// edit takes the value's spelling between Before and After.
+	// edit takes the value's spelling between before and after.
 	edit          textEdit
 	before, after string
 	// removal takes the whole argument out. It is nil unless the literal is the
@@ -63,44 +37,43 @@ type location struct {
 }
 
 // isJSON says which syntax the value must be spelled in.
-func (s location) isJSON() bool { return tfmodule.IsJSON(s.position.File) }
+func (l location) isJSON() bool { return tfmodule.IsJSON(l.position.File) }
 
-// valueOrigin is where an attribute's value comes from.
-type valueOrigin struct {
-	// trail is as in [compare.Setting], and is there for a null too.
-	trail []compare.Hop
-	// locations has the likeliest first.
-	locations []location
-}
-
-// locate finds the places that could give an attribute another value. setting is
-// the zero value for an attribute that is omitted or null.
-func (e evaluation) locate(address, path string, setting compare.Setting) (origin valueOrigin, err error) {
-	defer tfeval.Recover(e.evaluator.Loader.Options, &err)
+// locate finds where an attribute's value comes from, and the places that could give
+// it another, the likeliest first. setting is the zero value for an attribute that is
+// omitted or null. The trail is as in [compare.Setting], and is there for a null too.
+func (e evaluation) locate(address, path string, setting compare.Setting) (trail []compare.Hop, locations iter.Seq[location]) {
 	instance := e.evaluator.InstanceAt(address)
 	if instance == nil {
-		return origin, nil
+		return nil, slices.Values([]location{})
 	}
 	body, name := innerBody(instance.Expansion.Block.Body, path)
 	var attribute *hclsyntax.Attribute
 	if body != nil {
 		if attribute = body.Attributes[name]; attribute == nil {
-			return valueOrigin{locations: e.addition(body, name)}, nil
+			return nil, slices.Values(e.addition(body, name))
 		}
 	}
-	if origin.trail = setting.Trail; !setting.Known && attribute != nil {
-		origin.trail = e.evaluator.Eval(attribute.Expr, instance.Scope()).Via(path, attribute.NameRange).Hops()
+	if trail = setting.Trail; !setting.Known && attribute != nil {
+		trail = e.evaluator.Eval(attribute.Expr, instance.Scope()).Via(path, attribute.NameRange).Hops()
 	}
-	for _, hop := range slices.Backward(origin.trail) {
-		for _, loc := range e.locationsAt(hop, instance.Expansion.Module.Node, setting, attribute) {
-			if len(origin.locations) < maxLocations && !slices.Contains(origin.locations, loc) {
-				origin.locations = append(origin.locations, loc)
+	node := instance.Expansion.Module.Node
+	return trail, func(yield func(location) bool) {
+		room := maxLocations
+		for _, hop := range slices.Backward(trail) {
+			found := e.locationsAt(hop, node, setting, attribute)
+			for _, loc := range found[:min(len(found), room)] {
+				if room--; !yield(loc) {
+					return
+				}
+			}
+		}
+		for _, loc := range slices.Concat(e.optionalAttributes(trail, node, attribute), e.inputAdditions(trail, setting)) {
+			if !yield(loc) {
+				return
 			}
 		}
 	}
-	origin.locations = append(origin.locations, e.optionalAttributes(origin.trail, instance.Expansion.Module.Node, attribute)...)
-	origin.locations = append(origin.locations, e.inputAdditions(origin.trail, setting)...)
-	return origin, nil
 }
 
 // innerBody follows a path through blocks that are written once, and plainly.
@@ -121,11 +94,11 @@ func (e evaluation) locationsAt(hop compare.Hop, n *tfconfig.Node, setting compa
 	rootDefault := ""
 	if declaring := declaringNode(hop, n); declaring != nil && declaring.Call == nil || isEnvDefault(hop, setting) {
 		rootDefault = hop.Name
-	} else if declaring != nil && !strings.Contains(e.fallbackText(declaring, hop.Name), "{") {
+	} else if declaring != nil && !e.defaultHasObject(declaring, hop.Name) {
 		// An argument reaches one call alone, where the default serves them all.
 		locations = e.addition(declaring.Call.Body, strings.TrimPrefix(hop.Name, "var."))
 	}
-	for _, expr := range e.expressionsAt(hop.Position) {
+	for _, expr := range e.syntax.expressionsAt(hop.Position) {
 		for _, literal := range e.literals(expr) {
 			if v, matches := spells(literal, setting); matches {
 				at := literal.Range()
@@ -158,9 +131,9 @@ func declaringNode(hop compare.Hop, n *tfconfig.Node) *tfconfig.Node {
 	return nil
 }
 
-func (e evaluation) fallbackText(n *tfconfig.Node, variable string) string {
+func (e evaluation) defaultHasObject(n *tfconfig.Node, variable string) bool {
 	at := n.Module.Definitions[variable].Body.Attributes["default"].Expr.Range()
-	return string(at.SliceBytes(e.files[at.Filename].Text))
+	return bytes.ContainsRune(at.SliceBytes(e.syntax.text(at.Filename)), '{')
 }
 
 // optionalAttributes offers to add, to the object where a trail ends, the
@@ -176,7 +149,7 @@ func (e evaluation) optionalAttributes(trail []compare.Hop, n *tfconfig.Node, ow
 		if !named || len(reference) < 3 || !tfmodule.IsIdentifier(name) {
 			continue
 		}
-		for _, expr := range e.expressionsAt(last.Position) {
+		for _, expr := range e.syntax.expressionsAt(last.Position) {
 			if object, isObject := expr.(*hclsyntax.ObjectConsExpr); isObject {
 				locations = append(locations, e.objectAddition(object, name)...)
 			}
@@ -188,37 +161,6 @@ func (e evaluation) optionalAttributes(trail []compare.Hop, n *tfconfig.Node, ow
 		}
 	}
 	return locations
-}
-
-// expressionsAt returns the values of the attributes and elements that start on a line.
-func (e evaluation) expressionsAt(at compare.Position) []hclsyntax.Expression {
-	file, found := e.files[at.File]
-	if !found {
-		return nil
-	}
-	var exprs []hclsyntax.Expression
-	keep := func(start hcl.Range, expr hclsyntax.Expression) {
-		if start.Start.Line == at.Line && !slices.Contains(exprs, expr) {
-			exprs = append(exprs, expr)
-		}
-	}
-	_ = hclsyntax.VisitAll(file.Body, func(node hclsyntax.Node) hcl.Diagnostics {
-		switch node := node.(type) {
-		case *hclsyntax.Attribute:
-			keep(node.NameRange, node.Expr)
-		case *hclsyntax.ObjectConsExpr:
-			for _, item := range node.Items {
-				keep(item.KeyExpr.Range(), item.ValueExpr)
-			}
-		case *hclsyntax.TupleConsExpr:
-			for _, item := range node.Exprs {
-				keep(item.Range(), item)
-			}
-		}
-		return nil
-	})
-	slices.SortStableFunc(exprs, func(a, b hclsyntax.Expression) int { return a.Range().Start.Byte - b.Range().Start.Byte })
-	return exprs
 }
 
 // literals lists the constants that an expression may pass on unchanged. Keys,
@@ -233,7 +175,7 @@ func (e evaluation) literals(expr hclsyntax.Expression) []hclsyntax.Expression {
 			found = append(found, expr)
 		}
 	case *hclsyntax.TemplateExpr:
-		if at := expr.SrcRange; expr.IsStringLiteral() && e.files[at.Filename].Text[at.Start.Byte] == '"' {
+		if at := expr.SrcRange; expr.IsStringLiteral() && e.syntax.text(at.Filename)[at.Start.Byte] == '"' {
 			found = append(found, expr)
 		}
 	case *hclsyntax.TupleConsExpr:
@@ -283,38 +225,10 @@ func spells(literal hclsyntax.Expression, setting compare.Setting) (cty.Value, b
 	return v, strings.Join(texts, compare.ListSeparator) == setting.Value
 }
 
-func (e evaluation) locationAt(at hcl.Range, splice textEdit) location {
+func (e evaluation) locationAt(at hcl.Range, edit textEdit) location {
 	owner := ownerOf(e.evaluator.Loader, at.Filename)
 	if e.evaluator.Unit != nil {
 		owner = e.ownerInUnit(at.Filename, owner)
 	}
-	return location{position: tfmodule.Position(at), owner: owner, edit: splice}
-}
-
-// ownerOf goes by the file that an edit would change, past every link.
-func ownerOf(l *tfmodule.Loader, file string) ownership {
-	options, target := l.Options, l.Options.RealPath(file)
-	root := options.RealPath(options.RootDir())
-	switch {
-	case l.IsFetched(file) || tfmodule.Within(options.RealPath(options.DataDir()), target):
-		return fetchedFile
-	case tfmodule.Within(root, target):
-		return ownFile
-	case tfmodule.Within(options.RootDir(), file) || options.IsVarFile(file) && isLinked(root, filepath.Join(options.Root, file)):
-		return linkedFile
-	case options.IsVarFile(file):
-		return ownFile
-	}
-	return sharedFile
-}
-
-// isLinked says whether a file, or a directory on the way to it, is a symbolic
-// link. One that leads to the root module as well does not count.
-func isLinked(root, file string) bool {
-	for path := filepath.Clean(file); path != filepath.Dir(path) && !tfmodule.Within(tfmodule.RealPath(path), root); path = filepath.Dir(path) {
-		if info, err := os.Lstat(path); err != nil || info.Mode().Type() == os.ModeSymlink {
-			return true
-		}
-	}
-	return false
+	return location{position: tfmodule.Position(at), owner: owner, edit: edit}
 }

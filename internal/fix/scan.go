@@ -85,14 +85,18 @@ func mayBeEdited(input *compare.Source) []map[string]bool {
 // bystanderUnits resolves the bystanders that are local, or in a repository that was scanned.
 // One is listed, to learn its workspaces, only if it shares a directory with a scanned source.
 func bystanderUnits(ctx context.Context, resolver *sources.Resolver, bystanders []settings.Source, scanned []pass.Inspected) []sources.Unit {
-	local := slices.DeleteFunc(slices.Clone(bystanders), func(s settings.Source) bool {
-		return s.TFDir == "" || s.Repo != "" && !slices.ContainsFunc(scanned, func(u pass.Inspected) bool { return u.Repo == s.Repo && u.Ref == s.Ref })
-	})
+	type pair struct{ repo, name string }
+	refs, dirs := map[pair]bool{}, map[pair]bool{}
+	for _, u := range scanned {
+		refs[pair{u.Repo, u.Ref}] = true
+		if u.TFDir != "" {
+			dirs[pair{u.Repo, tfmodule.RealPath(u.TFDir)}] = true
+		}
+	}
+	local := slices.DeleteFunc(slices.Clone(bystanders), func(s settings.Source) bool { return s.TFDir == "" || s.Repo != "" && !refs[pair{s.Repo, s.Ref}] })
 	var units []sources.Unit
 	for _, root := range resolver.Roots(ctx, local) {
-		if slices.ContainsFunc(scanned, func(u pass.Inspected) bool {
-			return u.TFDir != "" && u.Repo == root.Repo && samePath(u.TFDir, root.TFDir)
-		}) {
+		if dirs[pair{root.Repo, tfmodule.RealPath(root.TFDir)}] {
 			units = append(units, resolver.States(ctx, root)...)
 		} else {
 			units = append(units, root)
@@ -103,19 +107,38 @@ func bystanderUnits(ctx context.Context, resolver *sources.Resolver, bystanders 
 
 // unscanned returns the bystanders that the scan did not cover.
 func unscanned(bystanders []sources.Unit, editable []Source, scanned []pass.Inspected) []Source {
+	skipped, scannedStates := map[string]bool{}, map[string]bool{}
+	for _, s := range scanned {
+		if s.Skipped {
+			skipped[s.Name] = true
+		} else {
+			scannedStates[tfmodule.RealPath(s.Entry.Where)] = true
+		}
+	}
+	editableAt, bystandersAt := map[string][]Source{}, map[string][]sources.Unit{}
+	for _, s := range editable {
+		dir := tfmodule.RealPath(s.Options.Dir)
+		editableAt[dir] = append(editableAt[dir], s)
+	}
+	for _, u := range bystanders {
+		dir := tfmodule.RealPath(u.ConfigOptions().Dir)
+		bystandersAt[dir] = append(bystandersAt[dir], u)
+	}
 	var others []Source
 	for _, u := range bystanders {
 		options := optionsOf(&u)
-		sameState := func(other *sources.Unit) bool { return samePath(other.Entry.Where, u.Entry.Where) }
+		dir := tfmodule.RealPath(options.Dir)
 		// Inputs that serve several states do not say which of them was checked.
-		isTwin := func(other sources.Unit) bool { return sameInputs(other.ConfigOptions(), options) && !sameState(&other) }
+		isTwin := func(other sources.Unit) bool {
+			return sameInputs(other.ConfigOptions(), options) && !samePath(other.Entry.Where, u.Entry.Where)
+		}
 		identified := func() bool {
-			return !slices.ContainsFunc(bystanders, isTwin) || slices.ContainsFunc(scanned, func(s pass.Inspected) bool { return !s.Skipped && sameState(s.Unit) })
+			return scannedStates[tfmodule.RealPath(u.Entry.Where)] || !slices.ContainsFunc(bystandersAt[dir], isTwin)
 		}
 		isChecked := func(source Source) bool {
-			return source.Name == u.Name && samePath(source.Options.Dir, options.Dir) || sameInputs(source.Options, options) && identified()
+			return source.Name == u.Name || sameInputs(source.Options, options) && identified()
 		}
-		if !slices.ContainsFunc(editable, isChecked) && !slices.ContainsFunc(scanned, func(s pass.Inspected) bool { return s.Skipped && s.Name == u.Name }) {
+		if !skipped[u.Name] && !slices.ContainsFunc(editableAt[dir], isChecked) {
 			others = append(others, Source{Name: u.Name, Options: options})
 		}
 	}
@@ -124,8 +147,8 @@ func unscanned(bystanders []sources.Unit, editable []Source, scanned []pass.Insp
 
 func samePath(a, b string) bool { return a == b || tfmodule.RealPath(a) == tfmodule.RealPath(b) }
 
+// sameInputs compares the options for one directory.
 func sameInputs(a, b tfmodule.Options) bool {
 	sameVar := func(a, b tfmodule.VarArg) bool { return a.Assignment == b.Assignment && samePath(a.File, b.File) }
-	return a.Root == b.Root && samePath(a.Dir, b.Dir) && a.Workspace == b.Workspace && maps.Equal(a.Env, b.Env) &&
-		slices.EqualFunc(a.Vars, b.Vars, sameVar)
+	return a.Root == b.Root && a.Workspace == b.Workspace && maps.Equal(a.Env, b.Env) && slices.EqualFunc(a.Vars, b.Vars, sameVar)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/azdrift/azdrift/compare"
 )
 
-// splice returns the edit that puts Azure's value at a location.
-func (d *drift) splice(loc location) textEdit {
+// editAt returns the edit that puts Azure's value at a location.
+func (d *drift) editAt(loc location) textEdit {
 	if d.Live == "" && loc.removal != nil {
 		return *loc.removal
 	}

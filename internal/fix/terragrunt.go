@@ -68,10 +68,7 @@ func (e evaluation) inputAdditions(trail []compare.Hop, setting compare.Setting)
 // whyNotForUnits makes every unit that may read a file a source, so that a trial shows
 // what an edit does to it. Where no trial could, it ends the sentence that says why.
 func (p *planner) whyNotForUnits(s *source, f *file) string {
-	area, inGit := searchArea(s.dir())
-	if s.Options.Root != "" {
-		area, inGit = s.Options.RealPath("."), true
-	}
+	area, inGit := s.searchArea()
 	switch {
 	case s.evaluator.Unit == nil && !inGit:
 		return ""
@@ -98,13 +95,11 @@ func (p *planner) whyNotForUnits(s *source, f *file) string {
 // whyNotForEnvironments is for a unit that get_env gives several states. Unless the user
 // has named more than one, only a file that is named after this one is its own.
 func (p *planner) whyNotForEnvironments(s *source, f *file) string {
-	if slices.ContainsFunc(p.sources, func(other *source) bool {
-		return other.dir() == s.dir() && !maps.Equal(other.Options.Env, s.Options.Env)
-	}) {
+	if slices.ContainsFunc(p.sourcesIn[s.dir], func(other *source) bool { return !maps.Equal(other.Options.Env, s.Options.Env) }) {
 		return ""
 	}
 	selectors := s.evaluator.Unit.Selectors()
-	inside, _ := filepath.Rel(s.dir(), f.path) // Both are absolute.
+	inside, _ := filepath.Rel(s.dir, f.path) // Both are absolute.
 	words := strings.FieldsFunc(filepath.ToSlash(inside), func(r rune) bool { return r == '/' || r == '.' })
 	if len(selectors) == 0 || slices.ContainsFunc(slices.Collect(maps.Values(selectors)), func(value string) bool { return slices.Contains(words, value) }) {
 		return ""
@@ -119,15 +114,12 @@ func (p *planner) addUnits(like *source, area string) error {
 	}
 	roots, err := discover.Roots(p.ctx, discover.Search{Checkout: like.Options.Root, Base: area, Pattern: "**", Env: like.Options.Env})
 	for _, root := range roots {
-		isSource := func(s *source) bool { return s.dir() == like.Options.RealPath(root.Dir) }
-		if !root.Unit || slices.ContainsFunc(p.sources, isSource) {
+		if !root.Unit || p.sourcesIn[like.Options.RealPath(root.Dir)] != nil {
 			continue
 		}
 		options := like.Options
 		options.Dir, options.Vars, options.Workspace = root.Dir, nil, ""
-		s := &source{Source: Source{Name: root.Name, Options: options}, reads: map[*file]bool{}}
-		s.evaluation, _ = p.evaluate(s) // One that fails objects to an edit of what it has read.
-		p.sources = append(p.sources, s)
+		_ = p.addSource(Source{Name: root.Name, Options: options}) // One that fails objects to an edit of what it has read.
 	}
 	return err
 }

@@ -20,6 +20,9 @@ type drift struct {
 	// location is where it was fixed, and refusal why it was not.
 	location *location
 	refusal  string
+	// rejected has the edits that were tried for it in vain. gaveUp means that no other will be.
+	rejected map[editKey]bool
+	gaveUp   bool
 }
 
 func (d *drift) address() string { return d.resource.Resource.Address }
@@ -81,7 +84,7 @@ func (p *planner) triage(s *source) []*drift {
 		}
 		var admitted, refused []*drift
 		for _, attribute := range x.Attributes {
-			switch d := (&drift{Attribute: attribute, form: x.Form(attribute), source: s, resource: &x}); {
+			switch d := (&drift{Attribute: attribute, form: x.Form(attribute), source: s, resource: &x, rejected: map[editKey]bool{}}); {
 			case p.admit(d):
 				admitted = append(admitted, d)
 			case d.Outcome == compare.Replace && !d.Ignored && !d.AfterApply():
@@ -210,20 +213,11 @@ func defaultInDoubt(variables string) string {
 		"Pass the real value with --var-file, or name the address to edit it anyway."
 }
 
-func at(position compare.Position) string {
-	if position.File == "" {
-		return ""
-	}
-	return " at " + position.String()
-}
-
-// maxListed bounds the names in one sentence.
-const maxListed = 3
-
-func someOf(names []string) string {
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	if more := len(names) - maxListed; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), more)
-	}
-	return strings.Join(names, ", ")
+// onlyDefaultsInDoubt reports whether a finding depends on defaults that state
+// contradicts, and on nothing else. A critical one must have been edited just now.
+func (s *source) onlyDefaultsInDoubt(f *compare.Finding) bool {
+	return len(f.Changes) > 0 && f.Class != compare.ClassLifecycle && !slices.ContainsFunc(f.Changes, func(c compare.Change) bool {
+		edited := s.drifts[usage{f.Address, c.Attribute}] != nil
+		return c.Basis != compare.BasisState || !s.declarations[f.Address].Settings[c.Attribute].Known || f.Severity == compare.Critical && !edited
+	})
 }

@@ -43,17 +43,19 @@ func (p *planner) unignoreAll() {
 			byBlock[b] = append(byBlock[b], g)
 		}
 	}
+	var stopgaps []stopgap
 	for _, b := range order {
 		instances := byBlock[b]
-		if i := slices.IndexFunc(instances, func(g stopgap) bool { return g.settled && p.chosen(g.resource) }); i >= 0 {
-			p.unignore(instances[i], instances)
+		if i := slices.IndexFunc(instances, func(g stopgap) bool { return g.settled && p.chosen(g.resource) }); i >= 0 && p.mayUnignore(instances[i], instances) {
+			stopgaps = append(stopgaps, instances[i])
 		}
 		for _, g := range instances {
-			if r := g.resource; g.unknown != "" && !mentions(p.Left, r) {
-				p.remark(&p.Notes, r, g.attribute+" stays in ignore_changes.", "Its value could not be worked out: "+g.unknown+".")
+			if g.unknown != "" && !p.mentions(&p.Left, g.resource) {
+				p.stays(g, "Its value could not be worked out: "+g.unknown+".")
 			}
 		}
 	}
+	p.unignore(stopgaps)
 }
 
 func (s *source) stopgaps() []stopgap {
@@ -73,10 +75,19 @@ func (s *source) stopgaps() []stopgap {
 	return found
 }
 
-func (p *planner) unignore(g stopgap, instances []stopgap) {
-	s, address := g.source, g.resource.Address
-	stays := func(reason string) {
-		p.remark(&p.Notes, g.resource, g.attribute+" stays in ignore_changes.", reason)
+func (p *planner) stays(g stopgap, reason string) {
+	p.remark(&p.Notes, g.resource, g.attribute+" stays in ignore_changes.", reason)
+}
+
+// mayUnignore says whether an entry may go, and accounts for it if it may not.
+func (p *planner) mayUnignore(g stopgap, instances []stopgap) bool {
+	loc, found := g.source.locateIgnoreEntry(g.resource.Address, g.attribute)
+	if !found {
+		return false
+	}
+	if p.whyNotOwn(g.source, loc) != "" {
+		p.stays(g, "The entry is in a module that is fetched, or in a file that other root modules may read,"+at(loc.position)+".")
+		return false
 	}
 	var needing []string
 	for _, other := range instances {
@@ -84,38 +95,60 @@ func (p *planner) unignore(g stopgap, instances []stopgap) {
 			needing = append(needing, other.resource.Address)
 		}
 	}
-	loc, found := s.locateIgnoreEntry(address, g.attribute)
-	f := p.files.byName[loc.position.File]
-	for _, other := range p.sources {
-		if other.reads[f] && (other.Input == nil || other.Partial) {
+	for _, other := range p.files.byName[loc.position.File].readers {
+		if other.Input == nil || other.Partial {
 			needing = append(needing, "source "+other.Name)
 		}
 	}
-	switch {
-	case !found:
-		return
-	case p.whyNotOwn(s, loc) != "":
-		stays("The entry is in a module that is fetched, or in a file that other root modules may read," + at(loc.position) + ".")
-		return
-	case len(needing) > 0:
-		stays("The entry also covers " + someOf(needing) + ", where the configuration is not known to match Azure.")
+	if len(needing) > 0 {
+		p.stays(g, "The entry also covers "+someOf(needing)+", where the configuration is not known to match Azure.")
+	}
+	return len(needing) == 0
+}
+
+// unignore takes the entries out together, or one by one if that does not evaluate.
+func (p *planner) unignore(stopgaps []stopgap) {
+	if len(stopgaps) == 0 {
 		return
 	}
-	want := slices.Clone(s.declarations[address].Lifecycle.Ignore)
-	want = slices.Delete(want, slices.Index(want, g.attribute), slices.Index(want, g.attribute)+1)
-	loc.position = f.onDisk(loc)
-	t := p.try(loc.position.File, loc.edit)
-	if after := t.results[s].declarations[address].Lifecycle.Ignore; t.err != nil || !slices.Equal(after, want) || slices.Contains(after, g.attribute) {
-		t.undo()
-		stays("Taking it out" + at(loc.position) + " would bring another entry, or an overridden list, into force.")
+	edits, positions := make([]fileEdit, len(stopgaps)), make([]compare.Position, len(stopgaps))
+	for i, g := range stopgaps {
+		loc, _ := g.source.locateIgnoreEntry(g.resource.Address, g.attribute) // mayUnignore found it.
+		f := p.files.byName[loc.position.File]
+		edits[i], positions[i] = fileEdit{f, loc.edit}, f.positionOnDisk(loc)
+	}
+	t := p.try(edits)
+	if len(t.failed) > 0 && len(stopgaps) > 1 {
+		for _, g := range stopgaps {
+			p.unignore([]stopgap{g})
+		}
 		return
 	}
-	t.keep()
-	f.unignores = true
-	p.roots = append(p.roots, s.dir())
-	var cautions []string
-	if !mentions(p.Edits, g.resource) {
-		cautions = append(cautions, "If the entry is there for a conversion that has yet to start, keep it.")
+	var removed []stopgap
+	for i, g := range stopgaps {
+		if len(t.failed) == 0 && g.isOnlyChange(t.results[g.source]) {
+			removed = append(removed, g)
+		} else {
+			p.stays(g, "Taking it out"+at(positions[i])+" would bring another entry, or an overridden list, into force.")
+		}
 	}
-	p.remark(&p.Edits, g.resource, g.attribute+" leaves ignore_changes"+at(loc.position), cautions...)
+	if len(removed) < len(stopgaps) {
+		p.unignore(removed)
+		return
+	}
+	p.keep(t, stopgaps[0].source)
+	for i, g := range stopgaps {
+		edits[i].file.unignores = true
+		var cautions []string
+		if !p.mentions(&p.Edits, g.resource) {
+			cautions = append(cautions, "If the entry is there for a conversion that has yet to start, keep it.")
+		}
+		p.remark(&p.Edits, g.resource, g.attribute+" leaves ignore_changes"+at(positions[i]), cautions...)
+	}
+}
+
+// isOnlyChange says whether the entry, and no other, has left ignore_changes.
+func (g stopgap) isOnlyChange(next evaluation) bool {
+	before, after := g.source.declarations[g.resource.Address].Lifecycle.Ignore, next.declarations[g.resource.Address].Lifecycle.Ignore
+	return slices.Equal(after, slices.DeleteFunc(slices.Clone(before), func(entry string) bool { return entry == g.attribute }))
 }

@@ -155,3 +155,18 @@ func repeatsResource(v tfeval.Value) bool {
 		return compare.HoldsData(resourceType)
 	})
 }
+
+func changedUses(before, after map[usage]string) []usage {
+	var changed []usage
+	for use, digest := range after {
+		if before[use] != digest {
+			changed = append(changed, use)
+		}
+	}
+	for use := range before {
+		if _, remains := after[use]; !remains {
+			changed = append(changed, use)
+		}
+	}
+	return changed
+}

@@ -2,166 +2,248 @@ package fix
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
-	"strings"
+	"slices"
 
-	"github.com/azdrift/azdrift/internal/terragrunt"
-	"github.com/azdrift/azdrift/internal/tfmodule"
+	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/tfeval"
 )
 
-// fixValue tries the locations of a drift until one turns out to hold its value.
-func (p *planner) fixValue(d *drift) {
-	s := d.source
-	if d.isFixed(s.evaluation) {
-		return
-	}
-	origin, err := s.locate(d.address(), d.name(), d.setting(s.evaluation))
-	if err != nil {
-		d.refusal = err.Error()
-		return
-	}
-	var refusal string
-	for _, loc := range origin.locations {
-		if f := p.files.byName[loc.position.File]; f != nil {
-			loc.position = f.onDisk(loc)
-		}
-		if reason := p.whyNotOwn(s, loc); reason != "" {
-			refusal = cmp.Or(refusal, reason)
-			continue
-		}
-		trial := p.try(loc.position.File, d.splice(loc))
-		holds := trial.err == nil && d.isFixed(trial.results[s])
-		if holds {
-			if refusal = p.objection(d, loc, trial); refusal == "" {
-				p.keep(trial, d, loc)
-				return
-			}
-		}
-		if trial.undo(); holds && loc.owner != includedFile { // The unit's own inputs can override that.
-			break
-		}
-	}
-	d.refusal = cmp.Or(refusal, noLiteral(d, origin))
+// proposal is an edit, with the drifts that it may fix.
+type proposal struct {
+	fileEdit
+	line    int
+	targets []target
 }
 
-func noLiteral(d *drift, origin valueOrigin) string {
-	if len(origin.trail) == 0 {
+// target is a drift, and the edit's location as its source sees it.
+type target struct {
+	*drift
+	loc location
+	key editKey
+}
+
+// editKey identifies an edit while others move it about.
+type editKey struct {
+	file         *file
+	offsetOnDisk int
+	text         string
+}
+
+// fixValues tries the locations of each drift until one turns out to hold its value.
+// An evaluation takes as long for one edit as for all, so each round has an edit for every drift.
+func (p *planner) fixValues(drifts []*drift) {
+	for p.ctx.Err() == nil {
+		drifts = slices.DeleteFunc(drifts, func(d *drift) bool { return d.gaveUp || d.isFixed(d.source.evaluation) })
+		if len(drifts) == 0 {
+			return
+		}
+		for proposals := p.propose(drifts); len(proposals) > 0; {
+			proposals = p.settle(proposals)
+		}
+	}
+}
+
+// propose returns the next edit of each drift. Of those that share a line or
+// overlap, one may do the work of the others, so these wait for a later round.
+func (p *planner) propose(drifts []*drift) []*proposal {
+	var all []*proposal
+	byEdit := map[fileEdit]*proposal{}
+	for _, d := range drifts {
+		next, err := p.nextTarget(d)
+		if err != nil {
+			d.refusal = err.Error()
+		}
+		if d.gaveUp = next == nil; d.gaveUp {
+			continue
+		}
+		edit := fileEdit{next.key.file, d.editAt(next.loc)}
+		if byEdit[edit] == nil {
+			byEdit[edit] = &proposal{fileEdit: edit, line: next.loc.position.Line}
+			all = append(all, byEdit[edit])
+		}
+		byEdit[edit].targets = append(byEdit[edit].targets, *next)
+	}
+	slices.SortStableFunc(all, func(a, b *proposal) int { return a.start - b.start })
+	last := map[*file]*proposal{}
+	return slices.DeleteFunc(all, func(next *proposal) bool {
+		if before := last[next.file]; before != nil && (next.line == before.line || next.start == before.start || next.start < before.end) {
+			return true
+		}
+		last[next.file] = next
+		return false
+	})
+}
+
+// nextTarget returns the likeliest location that is left to try, or nil.
+func (p *planner) nextTarget(d *drift) (_ *target, err error) {
+	s := d.source
+	defer tfeval.Recover(s.Options, &err)
+	trail, locations := s.locate(d.address(), d.name(), d.setting(s.evaluation))
+	for loc := range locations {
+		key := editKey{file: p.files.byName[loc.position.File], text: d.editAt(loc).text}
+		if f := key.file; f != nil {
+			loc.position = f.positionOnDisk(loc)
+			key.offsetOnDisk, _ = f.current.origin(f.current.offset(loc.edit.start))
+		}
+		if d.rejected[key] {
+			continue
+		}
+		reason := p.whyNotOwn(s, loc)
+		if reason == "" {
+			return &target{d, loc, key}, nil
+		}
+		d.refusal = cmp.Or(d.refusal, reason)
+	}
+	d.refusal = cmp.Or(d.refusal, noLiteral(d, trail))
+	return nil, nil
+}
+
+func noLiteral(d *drift, trail []compare.Hop) string {
+	if len(trail) == 0 {
 		return "There is no plain block to add it to. Set it by hand in the resource" + at(d.source.declarations[d.address()].Position) + "."
 	}
-	last := origin.trail[len(origin.trail)-1]
+	last := trail[len(trail)-1]
 	if last.Position.Line == 0 {
 		return "The value of " + last.Name + " comes from " + last.Position.File + ". Change it wherever that is passed."
 	}
 	return "The value is computed, or chosen by a condition. Start from " + last.Name + at(last.Position) + "."
 }
 
-// objection says why an edit that fixes a drift must not be kept, or returns "".
-func (p *planner) objection(d *drift, loc location, t *trial) string {
-	if loc.rootDefault != "" && p.doubtsDefault(d) {
-		return defaultInDoubt(loc.rootDefault)
+// settle evaluates proposals together. It keeps all of them or none, and returns
+// those that are worth another trial.
+func (p *planner) settle(proposals []*proposal) []*proposal {
+	t := p.try(editsOf(proposals))
+	if len(t.failed) > 0 {
+		return p.separate(proposals, t.failed)
 	}
-	var others []string
-	for s, next := range t.results {
-		where := ""
-		if s != d.source {
-			where = " in " + s.Name
-		}
-		if s.config == nil || next.config == nil {
-			others = append(others, "source "+s.Name+", which could not be read")
-			continue
-		}
-		for _, use := range changedUses(s.uses, next.uses) {
-			switch other := s.drifts[use]; {
-			case other != nil && other.isFixed(next):
-			case use.path == d.name() && use.address != d.address():
-				others = append(others, use.address+where)
-			default:
-				others = append(others, use.String()+where)
-			}
+	useful := slices.DeleteFunc(slices.Clone(proposals), func(e *proposal) bool { return !p.isUseful(e, t) })
+	if len(useful) < len(proposals) {
+		return useful
+	}
+	effects := sideEffects(proposals, t)
+	causes := p.causesOf(effects, proposals)
+	unwanted, unexplained := map[*proposal][]effect{}, map[*source]bool{}
+	for _, e := range effects {
+		if cause, other := causes[e], e.source.drifts[e.use]; cause == nil {
+			unexplained[e.source] = true
+		} else if other == nil || !other.isFixed(t.results[e.source]) {
+			unwanted[cause] = append(unwanted[cause], e)
 		}
 	}
-	if len(others) == 0 {
-		return ""
+	for cause, effects := range unwanted {
+		cause.refuse(cause.alsoFeeds(cause.describe(effects)))
 	}
-	return "The value" + at(loc.position) + " also feeds " + someOf(others) + ", which must not change with it. Give this resource a value of its own."
+	switch {
+	case len(unwanted) > 0:
+		return slices.DeleteFunc(proposals, func(e *proposal) bool { return unwanted[e] != nil })
+	case len(unexplained) > 0:
+		return p.separate(proposals, unexplained)
+	}
+	p.keep(t, proposals[0].targets[0].source)
+	credit(proposals, causes)
+	return nil
 }
 
-func changedUses(before, after map[usage]string) []usage {
-	var changed []usage
-	for use, digest := range after {
-		if before[use] != digest {
-			changed = append(changed, use)
-		}
+func editsOf(proposals []*proposal) []fileEdit {
+	edits := make([]fileEdit, len(proposals))
+	for i, e := range proposals {
+		edits[i] = e.fileEdit
 	}
-	for use := range before {
-		if _, remains := after[use]; !remains {
-			changed = append(changed, use)
-		}
-	}
-	return changed
+	return edits
 }
 
-// keep credits an edit with every drift that it fixes.
-func (p *planner) keep(t *trial, lead *drift, loc location) {
-	t.keep()
-	p.roots = append(p.roots, lead.source.dir())
-	for s := range t.results {
-		for _, d := range s.drifts {
-			if d.location == nil && d.isFixed(s.evaluation) {
-				d.location = &loc
-			}
+// separate is for sources that went wrong through no one edit in particular. It
+// tries the proposals that they read one by one, and leaves the rest to the next round.
+func (p *planner) separate(proposals []*proposal, sources map[*source]bool) []*proposal {
+	if len(proposals) == 1 {
+		proposals[0].refuse("")
+		return nil
+	}
+	for _, e := range readBy(sources, proposals) {
+		var drifts []*drift
+		for _, target := range e.targets {
+			drifts = append(drifts, target.drift)
 		}
+		p.fixValues(drifts)
+	}
+	return nil
+}
+
+func readBy(sources map[*source]bool, proposals []*proposal) []*proposal {
+	return slices.DeleteFunc(slices.Clone(proposals), func(e *proposal) bool {
+		return !slices.ContainsFunc(e.file.readers, func(s *source) bool { return sources[s] })
+	})
+}
+
+// isUseful drops the targets that a trial has not fixed or may not, and says whether any is left.
+func (p *planner) isUseful(e *proposal, t *trial) bool {
+	e.targets = slices.DeleteFunc(e.targets, func(target target) bool {
+		switch {
+		case !target.isFixed(t.results[target.source]):
+			target.refuse("")
+		case target.loc.rootDefault != "" && p.doubtsDefault(target.drift):
+			target.refuse(defaultInDoubt(target.loc.rootDefault))
+		default:
+			return false
+		}
+		return true
+	})
+	var unread []string
+	for _, s := range e.file.readers {
+		if s.config == nil {
+			unread = append(unread, "source "+s.Name+", which could not be read")
+		}
+	}
+	if len(e.targets) > 0 && len(unread) > 0 {
+		e.refuse(e.alsoFeeds(unread))
+	}
+	return len(e.targets) > 0 && len(unread) == 0
+}
+
+func (e *proposal) refuse(reason string) {
+	for _, target := range e.targets {
+		target.refuse(reason)
 	}
 }
 
-func (p *planner) accountForValues(drifts []*drift) {
-	for _, d := range drifts {
-		r := d.resource.Resource
-		if d.location == nil {
-			p.remark(&p.Left, r, d.describe(), d.refusal)
-			continue
-		}
-		// One that was not chosen but shares a value is listed too.
-		text := d.name() + ": " + cmp.Or(d.Config, "not set") + " becomes " + cmp.Or(d.Live, "not set") + at(d.location.position)
-		p.Edits = append(p.Edits, Remark{r.Source, r.Address, text, p.cautions(d)})
+// refuse moves on to the next location. A reason means that this one does hold the
+// value, which only a unit's own inputs can then override.
+func (t target) refuse(reason string) {
+	t.rejected[t.key] = true
+	if reason != "" {
+		t.refusal, t.gaveUp = reason, t.loc.owner != includedFile
 	}
 }
 
-// cautions name what an edit may touch that no evaluation can see.
-func (p *planner) cautions(d *drift) []string {
-	var cautions []string
-	if d.NotRead {
-		cautions = append(cautions, "The value is the one in state: Azure was not read for it. If the code was edited on purpose, this takes that back.")
-	} else if d.editedSinceApply() {
-		cautions = append(cautions, "State does not have "+cmp.Or(d.Config, "the old value")+" either. If the code was edited ahead of Azure, "+
-			"this takes that back: make the change in Azure first, then edit.")
-	}
-	f, dir := p.files.byName[d.location.position.File], d.source.dir()
-	if d.location.rootDefault != "" {
-		cautions = append(cautions, "This is the default of "+d.location.rootDefault+". A pipeline that sets the variable needs the new value too.")
-	}
-	if d.location.owner == includedFile && terragrunt.IsGenerated(dir) {
-		cautions = append(cautions, "Run terragrunt stack generate before the next plan.")
-	} else if !tfmodule.Within(dir, f.path) && d.location.owner != includedFile {
-		cautions = append(cautions, "The file lies outside the root module's directory. Check that no other root module is given it.")
-	}
-	if unread := p.neighboursOf(d.source).unread; len(unread) > 0 && isConfiguration(d.location.position.File) {
-		cautions = append(cautions, someOf(unread)+" could not be read. Check that nothing there calls this module.")
-	}
-	if !strings.Contains(filepath.Base(f.path), ".tfvars") && p.hasOtherEnvironments(dir) {
-		cautions = append(cautions, "The directory has other workspaces or variable files, which were not evaluated. Check that they want this value too.")
-	}
-	return cautions
+func (e *proposal) alsoFeeds(others []string) string {
+	return "The value" + at(e.targets[0].loc.position) + " also feeds " + someOf(others) + ", which must not change with it. Give this resource a value of its own."
 }
 
-func (p *planner) hasOtherEnvironments(dir string) bool {
-	entries, _ := os.ReadDir(filepath.Clean(dir)) // It was read a moment ago.
-	for _, entry := range entries {
-		isVariables := strings.HasSuffix(strings.TrimSuffix(entry.Name(), ".json"), ".tfvars")
-		if entry.Name() == "terraform.tfstate.d" || isVariables && p.files.byPath[tfmodule.RealPath(filepath.Join(dir, entry.Name()))] == nil {
-			return true
+func (e *proposal) describe(effects []effect) []string {
+	first := e.targets[0]
+	inOneSource := !slices.ContainsFunc(e.targets, func(t target) bool { return t.source != first.source })
+	names := make([]string, len(effects))
+	for i, other := range effects {
+		if names[i] = other.use.String(); other.use.path == first.name() && other.use.address != first.address() {
+			names[i] = other.use.address
+		}
+		if other.source != first.source || !inOneSource {
+			names[i] += " in " + other.source.Name
 		}
 	}
-	return false
+	return names
+}
+
+// credit gives each drift that kept proposals have fixed the location of its edit.
+func credit(proposals []*proposal, causes map[effect]*proposal) {
+	for _, e := range proposals {
+		for _, target := range e.targets {
+			target.location = &target.loc
+		}
+	}
+	for e, cause := range causes {
+		if d := e.source.drifts[e.use]; d.location == nil {
+			d.location = &cause.targets[0].loc
+		}
+	}
 }

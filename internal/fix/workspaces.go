@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/azdrift/azdrift/internal/terragrunt"
 	"github.com/azdrift/azdrift/internal/tfmodule"
@@ -54,4 +55,15 @@ func localWorkspaces(dir string) []string {
 		info, err := os.Stat(filepath.Join(folders[name], tfmodule.StateFileName))
 		return err != nil || info.Size() == 0
 	})
+}
+
+func (p *planner) hasOtherEnvironments(dir string) bool {
+	entries, _ := os.ReadDir(dir) // It was read a moment ago.
+	for _, entry := range entries {
+		isVariables := strings.HasSuffix(strings.TrimSuffix(entry.Name(), ".json"), ".tfvars")
+		if entry.Name() == "terraform.tfstate.d" || isVariables && p.files.byPath[tfmodule.RealPath(filepath.Join(dir, entry.Name()))] == nil {
+			return true
+		}
+	}
+	return false
 }

@@ -65,10 +65,10 @@ func (p *Plan) Write() (written []string, err error) {
 
 // stage writes the new text beside the file, under a name that Terraform skips.
 func (f *file) stage() (string, error) {
-	if again, err := f.codec.NewEncoder().Bytes(f.original); err != nil || !bytes.Equal(again, f.raw) {
+	if again, err := f.codec.NewEncoder().Bytes(f.original.text); err != nil || !bytes.Equal(again, f.raw) {
 		return "", errDamaged
 	}
-	content, err := f.codec.NewEncoder().Bytes(f.current)
+	content, err := f.codec.NewEncoder().Bytes(f.current.text)
 	if err != nil {
 		return "", err
 	}

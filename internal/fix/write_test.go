@@ -23,13 +23,12 @@ func must(t *testing.T, err error) {
 // planOf reads files, and turns the LRS in each into ZRS and a new line.
 func planOf(t *testing.T, names ...string) *Plan {
 	t.Helper()
-	p := &Plan{files: newFiles(""), roots: []string{tfmodule.RealPath(filepath.Dir(names[0]))}}
-	p.files.reads = map[*file]bool{}
+	p := &Plan{files: newFiles(""), dir: tfmodule.RealPath(filepath.Dir(names[0]))}
 	for _, name := range names {
-		text, err := p.files.text(name)
+		f, err := p.files.open(name)
 		must(t, err)
-		if i := strings.Index(string(text), "LRS"); i >= 0 {
-			p.files.byName[name].splice(textEdit{i, i + len("LRS"), "ZRS\nnew"})
+		if i := strings.Index(string(f.current.plain), "LRS"); i >= 0 {
+			f.current = f.current.with([]textEdit{{i, i + len("LRS"), "ZRS\nnew"}})
 		}
 	}
 	return p
