@@ -68,8 +68,11 @@ nfpms:
         dst: /usr/share/azdrift/roles/
       - src: configs/prometheus/daemon.yaml
         dst: /usr/share/azdrift/prometheus/daemon.yaml
-      - src: docs/*
+      # A glob of all of docs would flatten it, and break the links between pages.
+      - src: docs/*.{md,png}
         dst: /usr/share/doc/azdrift/
+      - src: docs/development/*.md
+        dst: /usr/share/doc/azdrift/development/
       - src: dist/completions/azdrift.bash
         dst: /usr/share/bash-completion/completions/azdrift
       - src: dist/completions/azdrift.fish

@@ -27,6 +27,7 @@ check_package() {
 	"$GORELEASER" release --snapshot --config "$out/goreleaser.yaml" >"$out/goreleaser.log" 2>&1 || fail "$(cat "$out/goreleaser.log")"
 	(cd "$out/release" && sha256sum --check --quiet checksums.txt)
 	dpkg-deb --extract "$out"/release/*.deb "$out/package"
+	diff -r docs "$out/package/usr/share/doc/azdrift" || fail "the package's manual differs from docs"
 	try_binary "$out/package/usr/bin/azdrift"
 }
 
