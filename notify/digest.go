@@ -1,8 +1,6 @@
 package notify
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
 	"github.com/azdrift/azdrift/compare"
@@ -63,55 +61,6 @@ type Notice struct {
 // Sent lists what a message covered, by index in its digest's Items and Notices.
 type Sent struct{ Items, Notices []int }
 
-// worstFirst returns a sorted copy, and the index that each part has in d.
-func (d Digest) worstFirst() (Digest, Sent) {
-	var order Sent
-	d.Items, order.Items = sorted(d.Items, itemOrder)
-	d.Notices, order.Notices = sorted(d.Notices, func(a, b *Notice) int {
-		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
-	})
-	return d, order
-}
-
-// itemOrder allows for a message being cut from the end: within a severity, news
-// goes before reminders. Then comes what is gone, which can be restored only for
-// a time, and then the unprotected before the locked.
-func itemOrder(a, b *Item) int {
-	return cmp.Or(
-		trueFirst(a.open(), b.open()),
-		trueFirst(a.downgraded(), b.downgraded()),
-		cmp.Compare(b.Finding.Severity.Rank(), a.Finding.Severity.Rank()),
-		trueFirst(a.Event != EventReminder, b.Event != EventReminder),
-		trueFirst(a.Finding.Outcome == compare.Create, b.Finding.Outcome == compare.Create),
-		trueFirst(unprotected(a.Finding), unprotected(b.Finding)),
-		cmp.Compare(a.Finding.Source, b.Finding.Source),
-		cmp.Compare(a.Finding.Address, b.Finding.Address),
-	)
-}
-
-func sorted[T any](values []T, order func(a, b *T) int) ([]T, []int) {
-	indexes := make([]int, len(values))
-	for i := range indexes {
-		indexes[i] = i
-	}
-	slices.SortStableFunc(indexes, func(a, b int) int { return order(&values[a], &values[b]) })
-	ordered := make([]T, len(values))
-	for i, index := range indexes {
-		ordered[i] = values[index]
-	}
-	return ordered, indexes
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
-}
-
 func (i Item) open() bool { return i.Event != EventResolved }
 
 // downgraded holds for a resolved item that an apply still bears on, which is no all-clear.
@@ -123,42 +72,3 @@ func (i Item) downgraded() bool {
 func unprotected(f compare.Finding) bool {
 	return f.Outcome != compare.Create && f.Lock != compare.LockOurs && f.Lock != compare.LockOther
 }
-
-// tally counts the parts of a digest. The severities count open findings only.
-type tally struct {
-	Critical int `json:"critical"`
-	Warning  int `json:"warning"`
-	Info     int `json:"info"`
-	Resolved int `json:"resolved"`
-	Notices  int `json:"notices"`
-	// downgraded is a part of Resolved.
-	downgraded int
-}
-
-func count(items []Item, notices []Notice) tally {
-	t := tally{Notices: len(notices)}
-	for _, item := range items {
-		if item.open() {
-			t.add(item.Finding.Severity)
-		} else {
-			t.Resolved++
-		}
-		if item.downgraded() {
-			t.downgraded++
-		}
-	}
-	return t
-}
-
-func (t *tally) add(s compare.Severity) {
-	switch s {
-	case compare.Critical:
-		t.Critical++
-	case compare.Warning:
-		t.Warning++
-	default:
-		t.Info++
-	}
-}
-
-func (t tally) open() int { return t.Critical + t.Warning + t.Info }

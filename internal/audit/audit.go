@@ -4,13 +4,10 @@ package audit
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/azdrift/azdrift/compare"
-	"github.com/azdrift/azdrift/internal/catalog"
 	"github.com/azdrift/azdrift/internal/tfconfig"
 	"github.com/azdrift/azdrift/internal/tfeval"
 	"github.com/azdrift/azdrift/internal/tfmodule"
@@ -103,67 +100,4 @@ func (b *block) finding(source, rule string, found *flaw) compare.Finding {
 	f.Steps = append(f.Steps, "If this is meant, say so in a comment on "+where+": # "+directiveWord+" "+rule+" REASON")
 	f.Silenced = b.silence(rule)
 	return f
-}
-
-func (b *block) holdsData() bool {
-	return compare.HoldsData(b.Type) || slices.ContainsFunc(b.armTypes(), compare.ARMTypeHoldsData)
-}
-
-func (b *block) isWatched() bool {
-	return catalog.Of(b.Type, "").MustRead() || slices.ContainsFunc(b.armTypes(), func(armType string) bool { return catalog.OfARM(armType).MustRead() })
-}
-
-// armTypes returns the known types of an azapi_resource, in lower case and without versions.
-func (b *block) armTypes() []string {
-	var types []string
-	for _, settings := range b.Instances {
-		if setting := settings[catalog.AzapiType]; setting.Known {
-			armType, _, _ := strings.Cut(setting.Value, "@")
-			types = append(types, strings.ToLower(armType))
-		}
-	}
-	return types
-}
-
-func (b *block) isAzure() bool {
-	return strings.HasPrefix(b.Type, "azurerm_") || strings.HasPrefix(b.Type, "azapi_")
-}
-
-func isSet(line compare.Position) bool { return line.File != "" }
-
-// byData is the severity of a habit: it matters most where data is at stake.
-func (b *block) byData() compare.Severity {
-	if b.holdsData() {
-		return compare.Warning
-	}
-	return compare.Info
-}
-
-// unlessGuarded is the severity of a replace that needs no edit to the block.
-func (b *block) unlessGuarded() compare.Severity {
-	if isSet(b.PreventDestroy) {
-		return compare.Warning
-	}
-	return compare.Critical
-}
-
-func (b *block) ignores(path string) bool {
-	return isSet(b.IgnoreAll) || slices.ContainsFunc(b.Ignored, func(entry ignoreEntry) bool {
-		return entry.Path == path || strings.HasPrefix(path, entry.Path+".")
-	})
-}
-
-// cannotDecide records that a rule needs a value that is not known.
-func (b *block) cannotDecide(rule string, setting compare.Setting) {
-	if b.silence(rule) == nil {
-		b.undecided = append(b.undecided, rule+" could not be decided for "+b.Address+": "+setting.Reason)
-	}
-}
-
-// written returns the line of a setting's own argument.
-func (b *block) written(setting compare.Setting) compare.Position {
-	if len(setting.Trail) == 0 {
-		return b.Position
-	}
-	return setting.Trail[0].Position
 }

@@ -3,7 +3,6 @@ package azapi
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/azdrift/azdrift/internal/catalog"
@@ -161,87 +160,6 @@ func filled(value, other Value) Value {
 		value = with(value, path, known, found)
 	}
 	return value
-}
-
-// overlaid gives a body some values that are known only as text. Another body shows their
-// shape. Unless add is set, it only changes what the body has.
-func overlaid(body Value, values map[string]string, like Value, add bool) Value {
-	for _, dotted := range slices.Sorted(maps.Keys(values)) {
-		text, old := values[dotted], Text(body, dotted)
-		if text == "" || text == old || old == "" && !add {
-			continue
-		}
-		var path Path
-		var own, model Value
-		for key := range strings.SplitSeq(dotted, ".") {
-			path = path.Then(key)
-			own, _ = get(body, path)
-			if model, _ = get(like, path); isList(own) || isList(model) {
-				break
-			}
-		}
-		if Text(like, dotted) != text {
-			model = spelled(text, strings.Split(dotted, ".")[len(path):], own, model)
-		}
-		body = with(body, path, model, true)
-	}
-	return body
-}
-
-func isList(value Value) bool {
-	_, is := value.(List)
-	return is
-}
-
-// spelled makes a value like the examples of a text. Inside is the path within a list's items.
-func spelled(text string, inside Path, examples ...Value) Value {
-	if at := slices.IndexFunc(examples, isList); at >= 0 {
-		items, list := catalog.Items(text), List{}
-		for i, item := range items {
-			outer, _ := get(examples[at], Path{Index(i)})
-			example, _ := get(examples[at], append(Path{Index(0)}, inside...))
-			if item != "" {
-				outer = with(outer, inside, spelled(item, nil, example), true)
-			}
-			list = append(list, outer)
-		}
-		return list
-	}
-	if !slices.ContainsFunc(examples, func(example Value) bool { _, isText := example.(string); return isText }) {
-		if number, err := strconv.ParseFloat(text, 64); err == nil {
-			return number
-		}
-		if text == "true" || text == "false" {
-			return text == "true"
-		}
-	}
-	return text
-}
-
-// refreshed returns the arguments as state has them after a refresh.
-func (r Resource) refreshed(state Object, live Value) Object {
-	prior, stored := maps.Clone(state), bodyOf(state)
-	if r.State != nil {
-		prior[Body] = readerOf(state).read(stored, keeping(live, stored, texts(state[IgnoreBodyChanges])), nil)
-	} else {
-		// The provider takes in all that a body can set.
-		prior[Body] = live
-		for _, dotted := range slices.Concat(r.ReadOnly, []string{"id", "name", "type", "location", "systemData", catalog.Tags, identity}) {
-			prior[Body] = with(prior[Body], strings.Split(dotted, "."), nil, false)
-		}
-	}
-	if r.Live == nil {
-		return prior
-	}
-	prior[catalog.Tags] = concealAll(converted(asObject(live)[catalog.Tags]))
-	hasIdentity := func(value Value) bool {
-		kind := Text(value, "identity.type")
-		return kind != "" && !equalFold(kind, "None")
-	}
-	if asObject(stored)[identity] == nil && hasIdentity(live) != hasIdentity(state) {
-		prior[identity] = asObject(live)[identity]
-	}
-	return prior
 }
 
 // maxBlamed bounds the changes that are tried one by one.

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/azdrift/azdrift/internal/catalog"
 )
 
 // reader is how the provider takes Azure's values into a body.
@@ -167,4 +169,30 @@ func ignoring(config, prior Object, entries []Ignored) Object {
 		}
 	}
 	return config
+}
+
+// refreshed returns the arguments as state has them after a refresh.
+func (r Resource) refreshed(state Object, live Value) Object {
+	prior, stored := maps.Clone(state), bodyOf(state)
+	if r.State != nil {
+		prior[Body] = readerOf(state).read(stored, keeping(live, stored, texts(state[IgnoreBodyChanges])), nil)
+	} else {
+		// The provider takes in all that a body can set.
+		prior[Body] = live
+		for _, dotted := range slices.Concat(r.ReadOnly, []string{"id", "name", "type", "location", "systemData", catalog.Tags, identity}) {
+			prior[Body] = with(prior[Body], strings.Split(dotted, "."), nil, false)
+		}
+	}
+	if r.Live == nil {
+		return prior
+	}
+	prior[catalog.Tags] = concealAll(converted(asObject(live)[catalog.Tags]))
+	hasIdentity := func(value Value) bool {
+		kind := Text(value, "identity.type")
+		return kind != "" && !equalFold(kind, "None")
+	}
+	if asObject(stored)[identity] == nil && hasIdentity(live) != hasIdentity(state) {
+		prior[identity] = asObject(live)[identity]
+	}
+	return prior
 }

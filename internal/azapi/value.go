@@ -1,15 +1,10 @@
 package azapi
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/azdrift/azdrift/internal/addrs"
-	"github.com/azdrift/azdrift/internal/catalog"
 )
 
 // Value is decoded JSON, which is what the provider works on. No function changes one.
@@ -169,115 +164,7 @@ func differences(a, b Value, path Path) (paths []Path) {
 	return paths
 }
 
-// Text spells what a dotted path reaches in a body, as compare.Values does. Unless the
-// path is harmless, only a boolean is left readable.
-func Text(body Value, path string) string {
-	var items []string
-	var read func(value Value, rest string)
-	read = func(value Value, rest string) {
-		key, deeper, _ := strings.Cut(rest, ".")
-		if list, isList := value.(List); isList && len(list) > 0 {
-			for _, item := range list {
-				read(item, rest)
-			}
-		} else if rest != "" {
-			read(asObject(value)[key], deeper)
-		} else {
-			items = append(items, scalarText(value, catalog.HarmlessInBody(path)))
-		}
-	}
-	read(body, path)
-	return strings.Join(items, catalog.ListSeparator)
-}
-
-func scalarText(value Value, harmless bool) (text string) {
-	switch value := value.(type) {
-	case bool:
-		return strconv.FormatBool(value)
-	case float64:
-		text = strconv.FormatFloat(value, 'f', -1, 64)
-	case string:
-		text = value
-	case Object:
-		return conceal(sum(concealAll(value)))
-	}
-	if harmless {
-		return text
-	}
-	return conceal(text)
-}
-
-// Literal spells the value at a dotted path as HCL, which keeps its type. It is "" unless
-// that is a boolean or harmless. inItems means that the path leads into the items of a list.
-func Literal(body Value, path string) (literal string, inItems bool) {
-	for key := range strings.SplitSeq(path, ".") {
-		if isList(body) {
-			return "", true
-		}
-		body = asObject(body)[key]
-	}
-	spell := func(value Value) string {
-		text := scalarText(value, catalog.HarmlessInBody(path))
-		if _, isText := value.(string); isText && !isConcealed(text) {
-			return addrs.Quote(text)
-		}
-		return text
-	}
-	if list, isList := body.(List); isList {
-		items := make([]string, len(list))
-		for i, item := range list {
-			items[i] = spell(item)
-		}
-		literal = "[" + strings.Join(items, ", ") + "]"
-	} else {
-		literal = spell(body)
-	}
-	if catalog.IsConcealed(literal) {
-		return "", false
-	}
-	return literal, false
-}
-
-// concealedMark is the one that [catalog.IsConcealed] knows.
-const (
-	concealedMark = "\x00"
-	digestSize    = 8
-)
-
-func isConcealed(text string) bool { return strings.HasPrefix(text, concealedMark) }
-
-// conceal leaves two digests of a text: without its letter case, and with it.
-func conceal(text string) string {
-	if text == "" || isConcealed(text) {
-		return text
-	}
-	folded, exact := sha256.Sum256([]byte(strings.ToLower(text))), sha256.Sum256([]byte(text))
-	return concealedMark + hex.EncodeToString(folded[:digestSize]) + hex.EncodeToString(exact[:digestSize])
-}
-
-func equalFold(a, b string) bool {
-	a, b = conceal(a), conceal(b)
-	n := min(len(a), len(b), len(concealedMark)+hex.EncodedLen(digestSize))
-	return a == b || n > 0 && a[:n] == b[:n]
-}
-
-func concealUnless(value Value, keep func(text string, path Path) bool) Value {
-	return mapLeaves(value, nil, func(leaf Value, path Path) Value {
-		if text, isText := leaf.(string); isText && !keep(text, path) {
-			return conceal(text)
-		}
-		return leaf
-	})
-}
-
-func concealAll(value Value) Value {
-	return concealUnless(value, func(string, Path) bool { return false })
-}
-
-func concealBody(body Value, texts []string) Value {
-	queries := parse(texts)
-	return concealUnless(body, func(text string, path Path) bool {
-		dotted := path.String()
-		return isRedacted(text) || catalog.HarmlessInBody(dotted) || queries.lookInto(dotted)
-	})
+func isList(value Value) bool {
+	_, is := value.(List)
+	return is
 }

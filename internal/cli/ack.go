@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/history"
 	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/internal/settings"
@@ -50,12 +48,3 @@ daemon runs, on the same ledger.`,
 	cmd.Flags().StringVar(&source, "source", "", "`NAME` of the source, if the address is in several")
 	return cmd
 })
-
-// ackCommand returns a command that silences a finding, with this one's settings file.
-func (a *app) ackCommand(f *compare.Finding) string {
-	words := []string{"azdrift", "ack", "--source", f.Source, f.Address, "--for", "24h", "--reason", "being fixed"}
-	if a.configPath != "" {
-		words = append(words, "-c", a.configPath)
-	}
-	return shellescape.QuoteCommand(words)
-}

@@ -6,19 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
 	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/azdrift/azdrift/azure"
-	"github.com/azdrift/azdrift/internal/environ"
 	"github.com/azdrift/azdrift/internal/hint"
 	"github.com/azdrift/azdrift/internal/report"
-	"github.com/azdrift/azdrift/internal/settings"
-	"github.com/azdrift/azdrift/notify"
 )
 
 // Host is the process that a command runs in.
@@ -133,34 +128,4 @@ func knownCommand(cmd *cobra.Command, args []string) error {
 		return hint.With(err, "did you mean "+similar[0]+"?")
 	}
 	return usageError(cmd, err)
-}
-
-func (a *app) getenv(name string) string { return environ.Get(a.Environ, name) }
-
-func (a *app) logger() *slog.Logger {
-	var level slog.Level
-	_ = level.UnmarshalText([]byte(a.logLevel.value)) // The flag takes only names of levels.
-	options := &slog.HandlerOptions{Level: level}
-	if a.logFormat.value == "json" {
-		return slog.New(slog.NewJSONHandler(a.Stderr, options))
-	}
-	return slog.New(slog.NewTextHandler(a.Stderr, options))
-}
-
-func (a *app) loadSettings() (*settings.Settings, error) {
-	path := a.configPath
-	if err := settings.CheckPaths("--config", path); err != nil {
-		return nil, err
-	}
-	if path == "" {
-		path = a.getenv("AZDRIFT_CONFIG")
-		// The variable may hold the file's text, secrets and all.
-		if _, err := os.Stat(path); path != "" && err != nil {
-			return nil, fmt.Errorf("the file that AZDRIFT_CONFIG names: %w", errors.Unwrap(err))
-		}
-	}
-	if path == "" {
-		return settings.Default(), nil
-	}
-	return settings.Load(path, settings.Names{Clouds: azure.Clouds(), Credentials: azure.Credentials(), Notifiers: notify.Types()})
 }

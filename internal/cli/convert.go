@@ -85,15 +85,3 @@ func (a *app) findAccount(ctx context.Context, flags *lockFlags, args []string) 
 	}
 	return t, nil
 }
-
-// noteConversion has passes ask for the conversion's status even with locks off. It
-// starts no ledger: the daemon might not be able to write to one made here.
-func (a *app) noteConversion(ctx context.Context, t *target) {
-	memory, err := a.ledger(t.settings)
-	if err != nil || t.settings.Path == "" || memory.Load(ctx) != nil {
-		return
-	}
-	if err := memory.RecordConversion(ctx, t.Resource.ID); err != nil {
-		a.progress("the conversion could not be noted in the ledger: " + err.Error())
-	}
-}

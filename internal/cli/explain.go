@@ -1,14 +1,8 @@
 package cli
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"github.com/azdrift/azdrift/compare"
-	"github.com/azdrift/azdrift/internal/hint"
 	"github.com/azdrift/azdrift/internal/inspect"
 	"github.com/azdrift/azdrift/internal/report"
 	"github.com/azdrift/azdrift/internal/sources"
@@ -60,29 +54,3 @@ scan; with none, the current directory is used.`,
 	format.defineFormat(cmd, "answer", "text", "json")
 	return cmd
 })
-
-func resourceOf(x compare.Explanation) compare.Resource { return x.Resource }
-
-func notWatched(name string) error {
-	return hint.New("no watched resource has the address or id "+name, "azdrift scan --all lists them; quote an address with brackets for your shell")
-}
-
-// onlyIn returns the one match for an address or id, and refuses to guess. --source takes
-// in the states below a source too, so the one of exactly that name wins, or nothing
-// could choose it.
-func onlyIn[T any](source, name string, matches []T, resource func(T) compare.Resource) (none T, err error) {
-	if exact := slices.DeleteFunc(slices.Clone(matches), func(match T) bool { return resource(match).Source != source }); len(exact) > 0 {
-		matches = exact
-	}
-	switch len(matches) {
-	case 0:
-		return none, notWatched(name)
-	case 1:
-		return matches[0], nil
-	}
-	places := make([]string, len(matches))
-	for i, match := range matches {
-		places[i] = resource(match).Address + " in " + resource(match).Source
-	}
-	return none, hint.With(fmt.Errorf("%s is ambiguous: %s", name, strings.Join(places, "; ")), "choose one with --source")
-}

@@ -2,21 +2,14 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"os"
-	"os/user"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/azdrift/azdrift/compare"
-	"github.com/azdrift/azdrift/internal/guard"
 	"github.com/azdrift/azdrift/internal/hint"
 	"github.com/azdrift/azdrift/internal/history"
-	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/internal/wildcard"
 )
 
@@ -78,39 +71,4 @@ func narrowHistory(view history.View, sources []string, source, name string) (hi
 		return view, err
 	}
 	return view.About(name), nil
-}
-
-// user names whoever runs a command. It is their own word, and proves nothing.
-func (a *app) user() string {
-	for _, name := range []string{"AZDRIFT_USER", "GITHUB_ACTOR", "BUILD_REQUESTEDFOR", "SUDO_USER", "USER", "USERNAME"} {
-		if who := strings.TrimSpace(a.getenv(name)); who != "" {
-			return who
-		}
-	}
-	if current, err := user.Current(); err == nil {
-		return current.Username
-	}
-	return "uid " + strconv.Itoa(os.Getuid())
-}
-
-// recordLocks notes locks that this command has set or removed. It starts no ledger:
-// the daemon might not be able to write to one made here, and records what it finds.
-func (a *app) recordLocks(ctx context.Context, t *target, kind history.Kind, detail string, names ...string) {
-	memory, err := a.ledger(t.settings)
-	if err != nil || len(names) == 0 {
-		return
-	}
-	events := make([]history.Event, len(names))
-	for i, name := range names {
-		events[i] = history.Event{
-			Kind: kind, Source: t.Resource.Source, Address: t.Resource.Address, ID: guard.Carrier(t.Resource),
-			Lock: strings.ToLower(name), By: a.user(), Detail: detail,
-		}
-	}
-	if err = memory.Load(ctx); err == nil {
-		err = memory.RecordEvents(ctx, events...)
-	}
-	if err != nil && !errors.Is(err, ledger.ErrMissing) {
-		a.progress("this could not be recorded in the history: " + err.Error())
-	}
 }

@@ -5,11 +5,15 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/user"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/guard"
 	"github.com/azdrift/azdrift/internal/hint"
+	"github.com/azdrift/azdrift/internal/history"
 	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/internal/locator"
 	"github.com/azdrift/azdrift/internal/settings"
@@ -104,4 +108,51 @@ func sourceNamed(s *settings.Settings, snapshot ledger.Snapshot, name string) st
 		return name
 	}
 	return there[0].Name
+}
+
+// recordLocks notes locks that this command has set or removed. It starts no ledger:
+// the daemon might not be able to write to one made here, and records what it finds.
+func (a *app) recordLocks(ctx context.Context, t *target, kind history.Kind, detail string, names ...string) {
+	memory, err := a.ledger(t.settings)
+	if err != nil || len(names) == 0 {
+		return
+	}
+	events := make([]history.Event, len(names))
+	for i, name := range names {
+		events[i] = history.Event{
+			Kind: kind, Source: t.Resource.Source, Address: t.Resource.Address, ID: guard.Carrier(t.Resource),
+			Lock: strings.ToLower(name), By: a.user(), Detail: detail,
+		}
+	}
+	if err = memory.Load(ctx); err == nil {
+		err = memory.RecordEvents(ctx, events...)
+	}
+	if err != nil && !errors.Is(err, ledger.ErrMissing) {
+		a.progress("this could not be recorded in the history: " + err.Error())
+	}
+}
+
+// user names whoever runs a command. It is their own word, and proves nothing.
+func (a *app) user() string {
+	for _, name := range []string{"AZDRIFT_USER", "GITHUB_ACTOR", "BUILD_REQUESTEDFOR", "SUDO_USER", "USER", "USERNAME"} {
+		if who := strings.TrimSpace(a.getenv(name)); who != "" {
+			return who
+		}
+	}
+	if current, err := user.Current(); err == nil {
+		return current.Username
+	}
+	return "uid " + strconv.Itoa(os.Getuid())
+}
+
+// noteConversion has passes ask for the conversion's status even with locks off. It
+// starts no ledger: the daemon might not be able to write to one made here.
+func (a *app) noteConversion(ctx context.Context, t *target) {
+	memory, err := a.ledger(t.settings)
+	if err != nil || t.settings.Path == "" || memory.Load(ctx) != nil {
+		return
+	}
+	if err := memory.RecordConversion(ctx, t.Resource.ID); err != nil {
+		a.progress("the conversion could not be noted in the ledger: " + err.Error())
+	}
 }

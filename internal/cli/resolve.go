@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
+	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/hint"
 	"github.com/azdrift/azdrift/internal/ledger"
 )
@@ -39,3 +41,12 @@ refresh has since hidden from state. Run it once terraform plan is clean.`,
 	cmd.Flags().StringVar(&source, "source", "", "`NAME` of the source, if the address is in several")
 	return cmd
 })
+
+// ackCommand returns a command that silences a finding, with this one's settings file.
+func (a *app) ackCommand(f *compare.Finding) string {
+	words := []string{"azdrift", "ack", "--source", f.Source, f.Address, "--for", "24h", "--reason", "being fixed"}
+	if a.configPath != "" {
+		words = append(words, "-c", a.configPath)
+	}
+	return shellescape.QuoteCommand(words)
+}

@@ -23,6 +23,9 @@ func destroys(f *compare.Finding) bool {
 	return f.Outcome == compare.Replace || f.Outcome == compare.Delete
 }
 
+// Carrier returns the id of the resource on which a resource's lock goes.
+func Carrier(r compare.Resource) string { return cmp.Or(r.LockID, r.ID) }
+
 // carrierOf returns the id of the resource on which a finding's lock goes.
 func carrierOf(f *compare.Finding) string { return cmp.Or(f.LockID, f.ID) }
 

@@ -1,48 +1,14 @@
 package guard
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/armid"
-	"github.com/azdrift/azdrift/internal/catalog"
 	"github.com/azdrift/azdrift/internal/ledger"
-	"github.com/azdrift/azdrift/internal/settings"
 )
-
-const diskType = "Microsoft.Compute/disks"
-
-const beyondLocks = "No lock can save it: Terraform deletes it through the data plane."
-
-func inDataPlane(r compare.Resource) bool {
-	t := catalog.Of(r.Type, "")
-	return catalog.IsURL(r.ID) || t != nil && t.DataPlane
-}
-
-// Carrier returns the id of the resource on which a resource's lock goes.
-func Carrier(r compare.Resource) string { return cmp.Or(r.LockID, r.ID) }
-
-// Caveats says what the lock for a resource does not stop, and what else it stops.
-func Caveats(r compare.Resource) string { return limits(r, nil) + " " + sideEffects(Carrier(r)) }
-
-func isOfType(id, armType string) bool { return strings.EqualFold(armid.ID(id).Type(), armType) }
-
-func sideEffects(id string) string {
-	blocked := "its role assignments, diagnostic settings, private endpoints, child resources, parent or resource group"
-	switch {
-	case isOfType(id, StorageAccountType):
-		blocked = "its role assignments, diagnostic settings, private endpoints, containers, shares or resource group"
-	case isOfType(id, diskType):
-		blocked = "its role assignments or resource group"
-	}
-	return "While the lock is on, Resource Manager also refuses to delete " + blocked + ", which can fail other applies."
-}
 
 // Describe says for each finding whether a lock protects it, and writes nothing.
 func (l *Lister) Describe(ctx context.Context, in Input) map[ledger.Key]ledger.Protection {
@@ -109,71 +75,9 @@ func (o owner) statusOf(r *resource, v *verdict) (compare.LockStatus, []string) 
 	return compare.LockNone, nil
 }
 
-// unlockCommands returns a command for each resource on which one of these locks is ours.
-func (o owner) unlockCommands(r *resource, locks []Lock) string {
-	var commands []string
-	for _, lock := range locks {
-		scope := lock.Scope
-		if compare.Key(scope) == r.key {
-			scope = r.id
-		}
-		if command := o.command("unlock", scope); o.owns(lock) && !slices.Contains(commands, command) {
-			commands = append(commands, command)
-		}
-	}
-	return strings.Join(commands, " && ")
-}
-
 func placeOf(lock Lock, key string) string {
 	if compare.Key(lock.Scope) == key {
 		return "the resource"
 	}
 	return lock.Scope
-}
-
-// limits says what an apply still does before the lock makes it fail.
-func limits(r compare.Resource, children []compare.Child) string {
-	const most = 5
-	if inDataPlane(r) {
-		return beyondLocks
-	}
-	if isOfType(r.ID, diskType) {
-		return "No lock stops an apply from detaching the disk from its virtual machine before the delete fails."
-	}
-	var names []string
-	for _, child := range children {
-		if child.DataPlane {
-			names = append(names, child.Address)
-		}
-	}
-	if len(names) == 0 {
-		return "No lock stops deletes through the data plane."
-	}
-	if len(names) > most {
-		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
-	}
-	return "No lock can save what Terraform deletes through the data plane before the apply fails: " + strings.Join(names, ", ") + "."
-}
-
-// UnlockCommand returns the command that removes our locks from a resource, on a
-// machine without the settings file too.
-func (g Guard) UnlockCommand(id string) string { return g.owner().command("unlock", id) }
-
-// command names a resource by id, which needs no state and is never ambiguous.
-func (o owner) command(verb, id string, flags ...string) string {
-	words := append([]string{"azdrift", verb, id}, flags...)
-	if string(o) != settings.Default().Locks.Owner {
-		words = append(words, "--owner", string(o))
-	}
-	return shellescape.QuoteCommand(words)
-}
-
-// withAdvice ends a notice with advice that holds a command. Chat cuts the middle
-// out of a long text, so the text gives way, and the command stays whole.
-func withAdvice(text, advice string) string {
-	const chatLimit, least = 500, 80
-	if room := max(chatLimit-len("… ")-len(advice), least); len(text) > room {
-		text = strings.ToValidUTF8(text[:room], "") + "…"
-	}
-	return text + " " + advice
 }

@@ -3,12 +3,8 @@ package report
 
 import (
 	"cmp"
-	"fmt"
-	"io"
-	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/hint"
@@ -165,36 +161,4 @@ func (r *Report) Reaches(severity compare.Severity) bool {
 	return slices.ContainsFunc(r.Findings, func(f compare.Finding) bool {
 		return f.Silenced == nil && f.Severity.Rank() >= severity.Rank()
 	})
-}
-
-// Options adjust a rendering.
-type Options struct {
-	Color bool
-	// Width is where text wraps; zero means nowhere.
-	Width int
-	// OmitErrors is for text that may be read beside stderr, which has the errors.
-	OmitErrors bool
-	// Now dates a page.
-	Now time.Time
-}
-
-type renderer func(w io.Writer, r *Report, options Options) error
-
-var renderers = map[string]renderer{}
-
-// register adds a format; each format's file calls it once.
-func register(name string, render renderer) {
-	renderers[name] = render
-}
-
-// Formats returns the names that [Report.Write] takes.
-func Formats() []string { return slices.Sorted(maps.Keys(renderers)) }
-
-// Write renders a finished report.
-func (r *Report) Write(w io.Writer, format string, options Options) error {
-	render, found := renderers[format]
-	if !found {
-		return fmt.Errorf("no format is named %q", format)
-	}
-	return render(w, r, options)
 }

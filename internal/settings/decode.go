@@ -6,9 +6,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/BurntSushi/toml"
 	"github.com/agext/levenshtein"
@@ -108,61 +106,4 @@ func keysOf(t reflect.Type, parent toml.Key) []toml.Key {
 		}
 	}
 	return keys
-}
-
-// choose tidies an enumerated value in place, and checks it. Empty passes.
-func choose[T ~string](key string, value *T, valid []string) error {
-	*value = T(strings.ToLower(strings.TrimSpace(string(*value))))
-	if *value == "" || slices.Contains(valid, string(*value)) {
-		return nil
-	}
-	// The value isn't repeated: a URL in the wrong key would be printed with it.
-	return fmt.Errorf("%s must be one of %s", key, strings.Join(valid, ", "))
-}
-
-// TextTable is a table of strings. The parser would leave a plain map empty if
-// given something that is no table, and an empty filter matches everything.
-type TextTable map[string]string
-
-// UnmarshalTOML implements [toml.Unmarshaler].
-func (t *TextTable) UnmarshalTOML(data any) error {
-	refusal := errors.New(`takes a table with one quoted value for each key, as in { key = "value" }`)
-	table, isTable := data.(map[string]any)
-	if !isTable {
-		return refusal
-	}
-	*t = make(TextTable, len(table))
-	for key, value := range table {
-		text, isText := value.(string)
-		if !isText {
-			return refusal
-		}
-		(*t)[key] = text
-	}
-	return nil
-}
-
-// Duration is written as "90s", "24h" or "7d".
-type Duration time.Duration
-
-const maxDays = 3650
-
-// ParseDuration reads a Go duration, or a whole number of days.
-func ParseDuration(text string) (time.Duration, error) {
-	text = strings.ToLower(strings.TrimSpace(text))
-	if number, inDays := strings.CutSuffix(text, "d"); inDays {
-		if days, err := strconv.Atoi(number); err == nil && days >= 0 && days <= maxDays {
-			return time.Duration(days) * 24 * time.Hour, nil
-		}
-	} else if duration, err := time.ParseDuration(text); err == nil && duration >= 0 {
-		return duration, nil
-	}
-	return 0, errors.New(`not a duration such as "90s", "24h" or "7d"`)
-}
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (d *Duration) UnmarshalText(text []byte) error {
-	duration, err := ParseDuration(string(text))
-	*d = Duration(duration)
-	return err
 }

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -114,13 +113,4 @@ func (s *Settings) resolveConfiguration(source *Source) {
 			source.BackendConfig[i] = s.resolveTemplate(item)
 		}
 	}
-}
-
-// Cache returns the directory for checkouts and modules, or "" if there is none.
-func (s *Settings) Cache(getenv func(string) string) string {
-	inHome := ".cache"
-	if runtime.GOOS == "darwin" {
-		inHome = "Library/Caches"
-	}
-	return cmp.Or(s.resolve(s.CacheDir), ownDir(getenv, "CACHE_DIRECTORY", "XDG_CACHE_HOME", inHome))
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -89,35 +89,16 @@ func (s *Settings) check(names Names) error {
 		s.Events.check())
 }
 
-// CheckPaths refuses a URL or a connection string for a key that takes paths,
-// since a path is printed whole.
-func CheckPaths(key string, paths ...string) error {
-	for _, path := range paths {
-		if strings.Contains(path, "://") || locator.Redact(path) != path {
-			return fmt.Errorf("%s takes a path, not a URL or a connection string", key)
-		}
-	}
-	return nil
+func countTrue(given ...bool) int {
+	return len(slices.DeleteFunc(given, func(is bool) bool { return !is }))
 }
 
-// resolve makes a relative path start at the file.
-func (s *Settings) resolve(path string) string {
-	if path == "" || filepath.IsAbs(path) {
-		return path
+// choose tidies an enumerated value in place, and checks it. Empty passes.
+func choose[T ~string](key string, value *T, valid []string) error {
+	*value = T(strings.ToLower(strings.TrimSpace(string(*value))))
+	if *value == "" || slices.Contains(valid, string(*value)) {
+		return nil
 	}
-	return filepath.Join(filepath.Dir(s.Path), path)
-}
-
-// ownDir returns systemd's directory for the service, else azdrift's among the user's, else "".
-func ownDir(getenv func(string) string, systemd, xdg, inHome string) string {
-	if dirs := filepath.SplitList(getenv(systemd)); len(dirs) > 0 {
-		return dirs[0]
-	}
-	if dir := cmp.Or(getenv(xdg), getenv("LOCALAPPDATA")); dir != "" {
-		return filepath.Join(dir, "azdrift")
-	}
-	if home := getenv("HOME"); home != "" {
-		return filepath.Join(home, inHome, "azdrift")
-	}
-	return ""
+	// The value isn't repeated: a URL in the wrong key would be printed with it.
+	return fmt.Errorf("%s must be one of %s", key, strings.Join(valid, ", "))
 }

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/azdrift/azdrift/azure"
 	"github.com/azdrift/azdrift/internal/pass"
 	"github.com/azdrift/azdrift/internal/settings"
 	"github.com/azdrift/azdrift/notify"
@@ -16,34 +14,6 @@ import (
 
 // portals are where messages link to, by cloud. The default is the public one.
 var portals = map[string]string{"usgovernment": "https://portal.azure.us", "china": "https://portal.azure.cn"}
-
-// throttleWait is as long as a throttled subscription may hold up the warnings of the others.
-const throttleWait = 5 * time.Second
-
-// runner wires up whole passes over the sources in s. onRequest may be nil.
-func (a *app) runner(s *settings.Settings, onRequest func(method string, status int)) (*pass.Runner, error) {
-	options := a.azureOptions(s, onRequest)
-	options.ThrottleWait = throttleWait
-	client, err := azure.New(options)
-	if err != nil {
-		return nil, err
-	}
-	memory, err := a.ledger(s)
-	if err != nil {
-		return nil, err
-	}
-	runner := &pass.Runner{
-		Scanner: pass.Scanner{Settings: s, Azure: client, Ledger: memory, Stdin: a.Stdin, Environ: a.Environ, Logger: a.logger()},
-		Now:     a.Now,
-	}
-	if runner.Notifiers, err = a.notifiers(s); err != nil {
-		return nil, err
-	}
-	if runner.Heartbeat, err = a.heartbeat(s); err != nil {
-		return nil, fmt.Errorf("heartbeat: %w", err)
-	}
-	return runner, nil
-}
 
 func (a *app) notifiers(s *settings.Settings) ([]pass.Notifier, error) {
 	var notifiers []pass.Notifier
