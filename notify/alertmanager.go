@@ -42,10 +42,10 @@ func init() {
 
 type alertmanager struct {
 	notifier *Notifier
-	// busy guards held, and keeps a repeat from overtaking a resolve.
+	// busy guards alerts, and keeps a repeat from overtaking a resolve.
 	busy *semaphore.Weighted
-	// held are the alerts to repeat.
-	held map[alertID]alert
+	// alerts are those to repeat.
+	alerts map[alertID]alert
 }
 
 type alertID struct {
@@ -80,7 +80,7 @@ func (m *alertmanager) send(ctx context.Context, pages []Page, now time.Time) (s
 		return 0, 0, m.notifier.sender.unreachable(err)
 	}
 	defer m.busy.Release(1)
-	for id, old := range m.held {
+	for id, old := range m.alerts {
 		if _, found := alerts[id]; found {
 			continue
 		}
@@ -89,7 +89,7 @@ func (m *alertmanager) send(ctx context.Context, pages []Page, now time.Time) (s
 		}
 		alerts[id] = old
 	}
-	m.held = alerts
+	m.alerts = alerts
 	if err := m.post(ctx, now); err != nil {
 		return 0, len(pages), err
 	}
@@ -102,16 +102,16 @@ func (m *alertmanager) resend(ctx context.Context, now time.Time) (int, error) {
 	}
 	defer m.busy.Release(1)
 	err := m.post(ctx, now)
-	return len(m.held), err
+	return len(m.alerts), err
 }
 
-// post sends what is held. An alert that has no end yet gets one from now.
+// post sends all alerts. One that has no end yet gets one from now.
 func (m *alertmanager) post(ctx context.Context, now time.Time) error {
-	maps.DeleteFunc(m.held, func(_ alertID, a alert) bool {
+	maps.DeleteFunc(m.alerts, func(_ alertID, a alert) bool {
 		return !a.EndsAt.IsZero() && now.Sub(a.EndsAt) > clockSkew+resolveRepeatsFor
 	})
 	var alerts []alert
-	for _, a := range m.held {
+	for _, a := range m.alerts {
 		a.StartsAt, a.EndsAt = a.StartsAt.UTC(), cmp.Or(a.EndsAt, now.Add(alertLasts)).UTC()
 		alerts = append(alerts, a)
 	}

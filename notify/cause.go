@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	maxVictims    = 8
+	maxAffected   = 8
 	maxChainBytes = 900
 )
 
@@ -36,7 +36,7 @@ func byCause(items []Item) (groups [][]Item) {
 	return groups
 }
 
-// causeEntry words the items of one cause. If the origin has a finding of its own, that
+// causeEntry makes one entry of the items of one cause. If the origin has a finding of its own, that
 // leads, since it has the values and the steps.
 func causeEntry(items []Item, p portal, full bool) entry {
 	if len(items) == 1 {
@@ -45,15 +45,15 @@ func causeEntry(items []Item, p portal, full bool) entry {
 	at := slices.IndexFunc(items, func(item Item) bool {
 		return item.Finding.Address == item.Finding.Origin.Address && item.Finding.Severity == items[0].Finding.Severity
 	})
-	lead, victims := items[max(at, 0)], items
+	lead, affected := items[max(at, 0)], items
 	f := lead.Finding
 	if slices.ContainsFunc(items, func(item Item) bool { return item.Detail != lead.Detail }) {
 		lead.Detail = ""
 	}
 	if at >= 0 {
-		victims = slices.Delete(slices.Clone(items), at, at+1)
-		lead.Finding.Chain, lead.Finding.Children = victims[0].Finding.Chain, slices.DeleteFunc(slices.Clone(f.Children), func(child compare.Child) bool {
-			return slices.ContainsFunc(victims[:min(len(victims), maxVictims)], func(item Item) bool { return item.Finding.Address == child.Address })
+		affected = slices.Delete(slices.Clone(items), at, at+1)
+		lead.Finding.Chain, lead.Finding.Children = affected[0].Finding.Chain, slices.DeleteFunc(slices.Clone(f.Children), func(child compare.Child) bool {
+			return slices.ContainsFunc(affected[:min(len(affected), maxAffected)], func(item Item) bool { return item.Finding.Address == child.Address })
 		})
 	} else {
 		// Nothing that holds for only the first may seem to hold for all.
@@ -63,7 +63,7 @@ func causeEntry(items []Item, p portal, full bool) entry {
 		}
 	}
 	e := findingEntry(lead, p, full)
-	affects := victimsFact(victims, f.Outcome, e.full)
+	affects := affectedFact(affected, f.Outcome, e.full)
 	if at >= 0 {
 		affects.label = "Also affects"
 	} else {
@@ -80,18 +80,18 @@ func causeEntry(items []Item, p portal, full bool) entry {
 	return e
 }
 
-// victimsFact names an outcome where it is not the one that the entry has given.
-func victimsFact(items []Item, given compare.Outcome, full bool) fact {
-	victims, most := make([]string, len(items)), maxChildren
+// affectedFact names an outcome where it is not the one that the entry has given.
+func affectedFact(items []Item, given compare.Outcome, full bool) fact {
+	affected, most := make([]string, len(items)), maxChildren
 	for i, item := range items {
-		if victims[i] = item.Finding.Address; item.open() && item.Finding.Outcome != given {
-			victims[i] += " (" + string(item.Finding.Outcome) + ")"
+		if affected[i] = item.Finding.Address; item.open() && item.Finding.Outcome != given {
+			affected[i] += " (" + string(item.Finding.Outcome) + ")"
 		}
 	}
 	if full {
-		most = maxVictims
+		most = maxAffected
 	}
-	return fact{label: "Affects", text: names(victims, most, maxAddressBytes)}
+	return fact{label: "Affects", text: names(affected, most, maxAddressBytes)}
 }
 
 // chainFacts returns one fact, or none for an empty chain.

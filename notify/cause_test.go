@@ -8,8 +8,8 @@ import (
 	"github.com/azdrift/azdrift/compare"
 )
 
-// victims returns a digest of n critical findings with one cause.
-func victims(n int) Digest {
+// withOneCause returns a digest of n critical findings with one cause.
+func withOneCause(n int) Digest {
 	d := many(n)
 	for i := range d.Items {
 		f := &d.Items[i].Finding
@@ -25,7 +25,7 @@ func victims(n int) Digest {
 
 func TestOneCauseIsOneEntry(t *testing.T) {
 	for _, kind := range []string{"teams", "slack"} {
-		d := victims(40)
+		d := withOneCause(40)
 		d.Items[39].Finding.Lock = compare.LockOurs
 		other := one().Items[0]
 		d.Items = append(d.Items, other)
@@ -36,7 +36,7 @@ func TestOneCauseIsOneEntry(t *testing.T) {
 			t.Errorf("%s: %s", kind, text)
 		}
 
-		d = victims(40)
+		d = withOneCause(40)
 		for i := range d.Items {
 			d.Items[i].Event = EventResolved
 		}
@@ -47,7 +47,7 @@ func TestOneCauseIsOneEntry(t *testing.T) {
 }
 
 func TestAnOriginWithAFindingLeadsItsEntry(t *testing.T) {
-	d := victims(2)
+	d := withOneCause(2)
 	origin := one().Items[0]
 	f := &origin.Finding
 	f.Source, f.Address, f.Origin = "prod", "random_string.suffix", d.Items[0].Finding.Origin
@@ -57,10 +57,10 @@ func TestAnOriginWithAFindingLeadsItsEntry(t *testing.T) {
 	wantAll(t, text, "Azure ZRS; configuration LRS", "Also affects: "+d.Items[0].Finding.Address, "Goes with it: azurerm_storage_container.example\n", "none (3 resources)")
 }
 
-func TestEveryVictimCountsAsTold(t *testing.T) {
+func TestEveryAffectedFindingCountsAsSent(t *testing.T) {
 	forEachType(t, func(t *testing.T, kind string) {
 		r := newReceiver(t, status(http.StatusAccepted))
-		sent, err := withShortBackoff(t, Options{Type: kind, URL: r.URL}).SendPart(t.Context(), victims(40))
+		sent, err := withShortBackoff(t, Options{Type: kind, URL: r.URL}).SendPart(t.Context(), withOneCause(40))
 		if err != nil || len(sent.Items) != 40 {
 			t.Errorf("%v, %v", sent, err)
 		}

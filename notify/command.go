@@ -30,7 +30,7 @@ func parseStep(text string) compare.Step {
 }
 
 // indented gives a step's command a line of its own, and keeps the line breaks
-// that part one command from the next.
+// that separate one command from the next.
 func indented(step compare.Step) string {
 	var lines []string
 	for line := range strings.Lines(step.Text + "\n" + step.Code) {

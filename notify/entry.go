@@ -35,7 +35,7 @@ type entry struct {
 	explains bool
 }
 
-// lines are what stands between its status and its steps, in plain text.
+// lines returns what an entry has between its status and its steps, in plain text.
 func (e entry) lines() []string {
 	lines := []string{plaintext.Join(separator, e.name, e.where), e.text, e.command}
 	for _, f := range e.facts {

@@ -8,7 +8,7 @@ import (
 	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
-// frame words the parts that are the same in every layout.
+// frame returns the parts of a message that are the same in every layout.
 func frame(d Digest) message {
 	t := count(d.Items, d.Notices)
 	m := message{

@@ -27,8 +27,8 @@ type moduleReview struct {
 type missingCall struct {
 	// Why starts with the call's position.
 	Why string
-	// pack is the same for all calls into one remote package.
-	pack string
+	// remotePackage is the same for all calls into one remote package.
+	remotePackage string
 }
 
 // reviewModule applies every rule to every block.

@@ -69,16 +69,16 @@ func (b *block) isAzure() bool {
 
 func isSet(line compare.Position) bool { return line.File != "" }
 
-// byData is the severity of a habit: it matters most where data is at stake.
-func (b *block) byData() compare.Severity {
+// severityByData is for a risky setting, which matters most where data is at stake.
+func (b *block) severityByData() compare.Severity {
 	if b.holdsData() {
 		return compare.Warning
 	}
 	return compare.Info
 }
 
-// unlessGuarded is the severity of a replace that needs no edit to the block.
-func (b *block) unlessGuarded() compare.Severity {
+// replaceSeverity is the severity of a replace that needs no edit to the block.
+func (b *block) replaceSeverity() compare.Severity {
 	if isSet(b.PreventDestroy) {
 		return compare.Warning
 	}

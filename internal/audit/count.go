@@ -11,22 +11,22 @@ import (
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
 
-// plain looks through JSON's strings and through brackets.
-func plain(expr hclsyntax.Expression) hclsyntax.Expression {
+// unwrapped looks through JSON's strings and through brackets.
+func unwrapped(expr hclsyntax.Expression) hclsyntax.Expression {
 	switch expr := expr.(type) {
 	case *tfmodule.JSONString:
-		return plain(expr.Template())
+		return unwrapped(expr.Template())
 	case *hclsyntax.TemplateWrapExpr:
-		return plain(expr.Wrapped)
+		return unwrapped(expr.Wrapped)
 	case *hclsyntax.ParenthesesExpr:
-		return plain(expr.Expression)
+		return unwrapped(expr.Expression)
 	}
 	return expr
 }
 
 // isSwitch says whether a count can only be zero or one.
 func isSwitch(count hclsyntax.Expression) bool {
-	switch expr := plain(count).(type) {
+	switch expr := unwrapped(count).(type) {
 	case *hclsyntax.ConditionalExpr:
 		return isSwitch(expr.TrueResult) && isSwitch(expr.FalseResult)
 	case *hclsyntax.FunctionCallExpr:
@@ -43,7 +43,7 @@ func takesNameByIndex(body *hclsyntax.Body, isCall bool) bool {
 	picks := false
 	for name, attribute := range body.Attributes {
 		namesItself := name == "name" || isCall && strings.HasSuffix(name, "_name") && name != "resource_group_name"
-		if expr := plain(attribute.Expr); namesItself && expr != nil {
+		if expr := unwrapped(attribute.Expr); namesItself && expr != nil {
 			_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
 				switch node := node.(type) {
 				case *hclsyntax.IndexExpr:
@@ -58,7 +58,7 @@ func takesNameByIndex(body *hclsyntax.Body, isCall bool) bool {
 	return picks
 }
 
-// picksByCount passes over a list of other resources, such as random suffixes:
+// picksByCount is false for a list of other resources, such as random suffixes:
 // those keep their indexes.
 func picksByCount(list, key hclsyntax.Expression) bool {
 	ofResources := func(t hcl.Traversal) bool { return strings.Contains(t.RootName(), "_") }

@@ -101,7 +101,7 @@ func ignoresAll(b *block) *flaw {
 		return nil
 	}
 	return &flaw{
-		severity: b.byData(), at: b.IgnoreAll,
+		severity: b.severityByData(), at: b.IgnoreAll,
 		summary: "ignore_changes = all hides every difference, and whatever has built up is planned at once when the line goes.",
 		steps: []string{
 			"Bring the block in line with Azure first: azdrift scan shows what the line hides.",
@@ -156,7 +156,7 @@ func collidesWithItself(b *block) *flaw {
 		return nil
 	}
 	return &flaw{
-		severity: b.byData(), at: b.CreateBeforeDestroy,
+		severity: b.severityByData(), at: b.CreateBeforeDestroy,
 		summary: "create_before_destroy makes the replacement while the old resource still has the name, so the apply fails on it.",
 		steps: []string{
 			"Take create_before_destroy out. On a resource with data, write prevent_destroy = true instead: a replacement starts empty either way.",
@@ -170,7 +170,7 @@ func replacedByTrigger(b *block) *flaw {
 	}
 	severity := compare.Warning
 	if b.isWatched() {
-		severity = b.unlessGuarded()
+		severity = b.replaceSeverity()
 	}
 	return &flaw{
 		severity: severity, at: b.Triggers[0].Position,
@@ -206,7 +206,7 @@ func hasRetiredKind(b *block) *flaw {
 			doubt = &kind
 		case strings.EqualFold(kind.Value, "Storage") || strings.EqualFold(kind.Value, "BlobStorage"):
 			return &flaw{
-				severity: b.unlessGuarded(), class: compare.ClassKind, at: b.written(kind),
+				severity: b.replaceSeverity(), class: compare.ClassKind, at: b.written(kind),
 				summary: "The kinds Storage and BlobStorage are retired, and Microsoft upgrades such accounts by itself. " +
 					"After that the plan fails or replaces the account, and the old kind may not be created again.",
 				steps: []string{`Write account_kind = "StorageV2", which upgrades the account in place. Its prices differ, and it cannot be undone.`},
@@ -234,7 +234,7 @@ func pinsGrowingSize(b *block) *flaw {
 			doubt = &flag
 		case flag.Value == "true" || !set && g.onByDefault:
 			return &flaw{
-				severity: b.unlessGuarded(), class: compare.ClassSKU, at: b.written(size),
+				severity: b.replaceSeverity(), class: compare.ClassSKU, at: b.written(size),
 				summary: "The size is pinned while auto-grow is on. Once Azure enlarges the storage, which cannot shrink, " +
 					"azurerm " + g.since + " and later plan to replace the server.",
 				steps: []string{"Add to the block: lifecycle { ignore_changes = [" + g.entry + "] }"},

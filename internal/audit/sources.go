@@ -23,29 +23,29 @@ func ReviewAll(ctx context.Context, roots []sources.Unit) *report.Report {
 	for _, root := range roots {
 		environments := root.WithEnvironments(ctx)
 		source := environments[0]
-		account := report.Source{Name: source.Name, Health: report.Healthy, Commit: source.Commit}
+		reviewed := report.Source{Name: source.Name, Health: report.Healthy, Commit: source.Commit}
 		if reason := cmp.Or(source.Excluded, source.Entry.Skip); reason != "" || source.TFDir == "" {
-			account.Health, account.Notes = report.Excluded, []string{"not reviewed: " + cmp.Or(reason, "it has no tf_dir")}
-			r.Sources = append(r.Sources, account)
+			reviewed.Health, reviewed.Notes = report.Excluded, []string{"not reviewed: " + cmp.Or(reason, "it has no tf_dir")}
+			r.Sources = append(r.Sources, reviewed)
 			continue
 		}
 		result, err := reviewEach(ctx, environments)
 		if err != nil {
-			account.Health, r.Errors = report.Failed, append(r.Errors, report.ErrorOf(source.Name, err))
+			reviewed.Health, r.Errors = report.Failed, append(r.Errors, report.ErrorOf(source.Name, err))
 		}
 		for _, call := range result.Missing {
-			account.Health = report.Partial
+			reviewed.Health = report.Partial
 			missing.add(&source, call)
 		}
 		// Sources share directories and modules, and a line is fixed once.
 		for _, f := range result.Findings {
 			if at := (place{f.Rule, f.Position, f.Address}); !reported[at] {
-				f.Commit = account.Commit
+				f.Commit = reviewed.Commit
 				reported[at], r.Findings = true, append(r.Findings, f)
 			}
 		}
-		account.Checked, account.Notes = result.Reviewed, result.Undecided
-		r.Sources = append(r.Sources, account)
+		reviewed.Checked, reviewed.Notes = result.Reviewed, result.Undecided
+		r.Sources = append(r.Sources, reviewed)
 	}
 	r.Errors = append(r.Errors, missing.errors()...)
 	r.Finish()
@@ -64,7 +64,7 @@ func (m *missingModules) add(source *sources.Unit, call missingCall) {
 	if m.seen[call.Why] {
 		return
 	}
-	key := cmp.Or(call.pack, call.Why)
+	key := cmp.Or(call.remotePackage, call.Why)
 	if _, known := m.index[key]; !known {
 		hint := "terraform get installs modules; --fetch-modules fetches those that it can reach"
 		if source.FetchModules {

@@ -76,7 +76,7 @@ type Ignored struct {
 	Key  bool
 }
 
-// Encode returns the document as text without secrets. It spoils the arguments.
+// Encode returns the document as text without secrets. It overwrites the arguments.
 func (d Document) Encode() string {
 	queries := d.Queries()
 	for name, value := range d.Arguments {

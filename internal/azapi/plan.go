@@ -8,7 +8,7 @@ import (
 	"github.com/azdrift/azdrift/internal/catalog"
 )
 
-// Resource is what the provider has before it when it plans. Any document may be nil.
+// Resource is what the provider plans from. Any document may be nil.
 type Resource struct {
 	// State is nil for a resource that an import or a moved block brings in. Config is nil
 	// if it is not known, and state then stands in for it, as it does for each [Unknown].

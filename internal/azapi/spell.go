@@ -104,7 +104,7 @@ func overlaid(body Value, values map[string]string, like Value, add bool) Value 
 	return body
 }
 
-// spelled makes a value like the examples of a text. Inside is the path within a list's items.
+// spelled turns a text into a value of the same type as the examples. Inside is the path within a list's items.
 func spelled(text string, inside Path, examples ...Value) Value {
 	if at := slices.IndexFunc(examples, isList); at >= 0 {
 		items, list := catalog.Items(text), List{}

@@ -19,7 +19,7 @@ import (
 
 var recordInto = flag.String("record-compatibility", "", "write this release's ledger, locks and report into a new `directory`")
 
-// eventful is an estate with a finding of each sort that is stored. Its history
+// eventful is a world with a finding of each sort that is stored. Its history
 // is in the ledger: stunconfirmed was LRS in state until a refresh.
 func eventful(t *testing.T) watched {
 	t.Parallel()

@@ -29,14 +29,14 @@ no network, and leaves nothing behind.`,
   azdrift demo --serve`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.onStage(cmd.Context(), func(stage *demo.Demo, audience demo.Audience) error {
+			return a.withDemo(cmd.Context(), func(d *demo.Demo, console demo.Console) error {
 				if serve || cmd.Flags().Changed("listen") {
-					return serveDemo(cmd.Context(), stage, audience, listen)
+					return serveDemo(cmd.Context(), d, console, listen)
 				}
-				if err := stage.Tell(cmd.Context(), audience); err != nil {
+				if err := d.Play(cmd.Context(), console); err != nil {
 					return err
 				}
-				audience.Narrate("Your turn", "Run azdrift scan in one of your Terraform directories, as: azdrift scan .")
+				console.Narrate("Your turn", "Run azdrift scan in one of your Terraform directories, as: azdrift scan .")
 				return nil
 			})
 		},
@@ -46,42 +46,42 @@ no network, and leaves nothing behind.`,
 	return cmd
 })
 
-func serveDemo(ctx context.Context, stage *demo.Demo, audience demo.Audience, listen string) error {
-	if err := stage.TellDanger(ctx, audience); err != nil {
+func serveDemo(ctx context.Context, d *demo.Demo, console demo.Console, listen string) error {
+	if err := d.PlayDanger(ctx, console); err != nil {
 		return err
 	}
-	audience.Narrate("The status page", "The daemon now runs. Open the URL in its log, and press Ctrl-C to stop.")
-	if code := audience.Run("run", "--listen", listen, "--log-level", "info"); code != 0 {
+	console.Narrate("The status page", "The daemon now runs. Open the URL in its log, and press Ctrl-C to stop.")
+	if code := console.Run("run", "--listen", listen, "--log-level", "info"); code != 0 {
 		return exitCode(code)
 	}
 	return nil
 }
 
-// onStage sets the demo up, with commands that can reach nothing but its simulator.
-func (a *app) onStage(ctx context.Context, play func(*demo.Demo, demo.Audience) error) (err error) {
-	stage, err := demo.Stage()
+// withDemo sets the demo up, with commands that can reach nothing but its simulator.
+func (a *app) withDemo(ctx context.Context, play func(*demo.Demo, demo.Console) error) (err error) {
+	d, err := demo.Start()
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, stage.Close()) }()
+	defer func() { err = errors.Join(err, d.Close()) }()
 	// From inside its directory the demo's paths are as short as a user's.
 	if home, err := os.Getwd(); err == nil {
 		defer func() { _ = os.Chdir(home) }()
 	}
-	if err := os.Chdir(stage.Dir()); err != nil {
+	if err := os.Chdir(d.Dir()); err != nil {
 		return err
 	}
 
 	host := a.Host
-	host.HTTPClient = stage.HTTPClient()
-	host.Environ = append(stage.Environ(), "NO_COLOR="+a.getenv("NO_COLOR"), "TERM="+a.getenv("TERM"))
+	host.HTTPClient = d.HTTPClient()
+	host.Environ = append(d.Environ(), "NO_COLOR="+a.getenv("NO_COLOR"), "TERM="+a.getenv("TERM"))
 	// show prints a command, and returns the host to run it on.
 	show := func(logLevel string, args []string) Host {
 		_, _ = fmt.Fprintf(a.Stdout, "$ azdrift %s\n", shellescape.QuoteCommand(args))
 		host.Args = append([]string{"--log-level", logLevel}, args...)
 		return host
 	}
-	return play(stage, demo.Audience{
+	return play(d, demo.Console{
 		Narrate: func(heading, text string) { _ = report.WriteNarration(a.Stdout, heading, text, a.textOptions()) },
 		Show:    func(line string) { _, _ = fmt.Fprintf(a.Stdout, "> %s\n\n", line) },
 		Run: func(args ...string) int {

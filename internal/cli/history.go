@@ -60,14 +60,14 @@ func narrowHistory(view history.View, sources []string, source, name string) (hi
 	if name == "" {
 		return view, nil
 	}
-	var holders []compare.Resource
+	var matches []compare.Resource
 	for _, e := range view.Events {
-		if holder := (compare.Resource{Source: e.Source, Address: name}); e.Address == name && !slices.Contains(holders, holder) {
-			holders = append(holders, holder)
+		if match := (compare.Resource{Source: e.Source, Address: name}); e.Address == name && !slices.Contains(matches, match) {
+			matches = append(matches, match)
 		}
 	}
-	if len(holders) > 1 {
-		_, err := onlyIn(source, name, holders, func(r compare.Resource) compare.Resource { return r })
+	if len(matches) > 1 {
+		_, err := onlyIn(source, name, matches, func(r compare.Resource) compare.Resource { return r })
 		return view, err
 	}
 	return view.About(name), nil

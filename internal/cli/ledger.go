@@ -132,7 +132,7 @@ func (a *app) recordLocks(ctx context.Context, t *target, kind history.Kind, det
 	}
 }
 
-// user names whoever runs a command. It is their own word, and proves nothing.
+// user names whoever runs a command. They can set it, so it proves nothing.
 func (a *app) user() string {
 	for _, name := range []string{"AZDRIFT_USER", "GITHUB_ACTOR", "BUILD_REQUESTEDFOR", "SUDO_USER", "USER", "USERNAME"} {
 		if who := strings.TrimSpace(a.getenv(name)); who != "" {

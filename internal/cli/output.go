@@ -39,7 +39,7 @@ func exitUnless(complete bool, err error) error {
 	return err
 }
 
-// say prints lines that hold names which users chose.
+// say prints lines to stdout, with what could act on a terminal escaped.
 func (a *app) say(lines ...string) error { return writeLines(a.Stdout, lines) }
 
 // tell is say for stderr, whose failure there is nowhere to report.

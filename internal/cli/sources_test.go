@@ -19,7 +19,7 @@ import (
 )
 
 // containerWorld watches a container as the source "all". Its states a and b
-// hold the accounts sta and stb, which are in step.
+// hold the accounts sta and stb, which are in sync.
 type containerWorld struct {
 	*clitest.World
 	blobs *armsim.BlobService

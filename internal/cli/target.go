@@ -32,7 +32,8 @@ func (f *lockFlags) define(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.owner, "owner", "", "`NAME` of the installation whose locks these are (default: [locks] owner)")
 }
 
-// lockSettings returns the settings for a person, who has no warning to get out in a hurry.
+// lockSettings applies --owner, and a longer timeout: unlike a pass, a command has no
+// warning waiting to be sent.
 func (a *app) lockSettings(flags *lockFlags) (*settings.Settings, error) {
 	file, err := a.loadSettings()
 	if err != nil {

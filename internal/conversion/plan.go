@@ -79,7 +79,7 @@ func NewPlan(ctx context.Context, g guard.Guard, x compare.Explanation, to SKU, 
 	p.configKnown = guard.Replication(x).Basis == compare.BasisConfig
 	if p.considerRunning(live, from); len(p.Steps) == 0 {
 		if len(p.Blockers) == 0 {
-			p.considerArrival(ctx, x, to, now)
+			p.considerDone(ctx, x, to, now)
 		}
 		return p, nil
 	}
@@ -167,9 +167,9 @@ func (p *Plan) considerLocks(ctx context.Context) {
 	}
 }
 
-// considerArrival finds what is left to do once Azure has the SKU, which is when
+// considerDone finds what is left to do once Azure has the SKU, which is when
 // an apply is most dangerous.
-func (p *Plan) considerArrival(ctx context.Context, x compare.Explanation, to SKU, now time.Time) {
+func (p *Plan) considerDone(ctx context.Context, x compare.Explanation, to SKU, now time.Time) {
 	p.nameValue(guard.Replication(x), to)
 	if f := x.Finding; f != nil && slices.ContainsFunc(f.Changes, func(c compare.Change) bool { return c.Attribute == p.Attribute }) {
 		p.unreconciled = true

@@ -267,14 +267,14 @@ func TestAStuckPassEndsReadinessAndThenLiveness(t *testing.T) {
 func TestAFindingIsLoggedWhenItChanges(t *testing.T) {
 	passes := []*report.Report{
 		healthy(compare.Warning), healthy(compare.Warning), healthy(compare.Critical), healthy(), healthy(),
-		healthy(slices.Repeat([]compare.Severity{compare.Info}, maxNews+7)...),
+		healthy(slices.Repeat([]compare.Severity{compare.Info}, maxLines+7)...),
 	}
 	watch(t, "@every 1m", func(n int) *report.Report { return passes[n] }, func(r *rig) {
 		r.at(4 * time.Minute)
 		r.wantLogged(2, "level=WARN msg=finding ")
 		r.wantLogged(1, "finding closed")
 		r.at(5 * time.Minute)
-		r.wantLogged(maxNews, "level=INFO msg=finding ")
+		r.wantLogged(maxLines, "level=INFO msg=finding ")
 		r.wantLogged(1, "omitted=7")
 	})
 }

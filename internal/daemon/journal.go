@@ -14,9 +14,9 @@ import (
 	"github.com/azdrift/azdrift/internal/report"
 )
 
-// maxNews bounds a pass's lines of each kind, so that journald's rate limit
+// maxLines bounds a pass's lines of each kind, so that journald's rate limit
 // doesn't drop the line that sums the pass up.
-const maxNews = 200
+const maxLines = 200
 
 // journal logs each pass in one line, after what has changed since the last.
 type journal struct {
@@ -24,7 +24,7 @@ type journal struct {
 	previous report.Report
 }
 
-// entry is a line that is logged when it first applies or changes, and recalled
+// entry is a line that is logged when it first applies, when it changes, and
 // when it stops applying.
 type entry struct {
 	identity [2]string
@@ -46,8 +46,8 @@ func (j *journal) record(result pass.Result, next time.Time) {
 }
 
 func (j *journal) changes(r *report.Report) {
-	j.news("finding", "finding closed", findingEntries(&j.previous), findingEntries(r))
-	j.news("problem", "problem cleared", errorEntries(&j.previous), errorEntries(r))
+	j.logDiff("finding", "finding closed", findingEntries(&j.previous), findingEntries(r))
+	j.logDiff("problem", "problem cleared", errorEntries(&j.previous), errorEntries(r))
 	j.previous = *r
 }
 
@@ -57,7 +57,7 @@ func (j *journal) recordRecheck(result pass.Result, merged *report.Report) {
 	if merged != nil {
 		j.changes(merged)
 	} else {
-		j.news("problem", "", nil, errorEntries(r))
+		j.logDiff("problem", "", nil, errorEntries(r))
 	}
 	if !r.Complete {
 		level = slog.LevelWarn
@@ -68,14 +68,14 @@ func (j *journal) recordRecheck(result pass.Result, merged *report.Report) {
 		"took", result.Finished.Sub(result.Started).Round(time.Millisecond).String())
 }
 
-func (j *journal) news(begun, ended string, before, after []entry) {
+func (j *journal) logDiff(begun, ended string, before, after []entry) {
 	known := make(map[[2]string]entry, len(before))
 	for _, e := range before {
 		known[e.identity] = e
 	}
 	lines := 0
 	log := func(level slog.Level, message string, fields []slog.Attr) {
-		if lines++; lines <= maxNews {
+		if lines++; lines <= maxLines {
 			j.logger.LogAttrs(context.Background(), level, message, fields...)
 		}
 	}
@@ -91,8 +91,8 @@ func (j *journal) news(begun, ended string, before, after []entry) {
 			log(slog.LevelInfo, ended, e.subject)
 		}
 	}
-	if lines > maxNews {
-		j.logger.Warn("more has changed than is logged", "kind", begun, "omitted", lines-maxNews)
+	if lines > maxLines {
+		j.logger.Warn("more has changed than is logged", "kind", begun, "omitted", lines-maxLines)
 	}
 }
 

@@ -26,7 +26,7 @@ func newMerger(scheduled *report.Report) *merger {
 }
 
 func (m *merger) add(targets pass.Targets, result pass.Result) {
-	if result.Scope != nil { // Or else it was cut short.
+	if result.Scope != nil { // Otherwise the pass was cut short.
 		inScope := func(f compare.Finding) bool { return result.Scope.Has(ledger.KeyOf(&f).Resource) }
 		m.findings = append(slices.DeleteFunc(slices.Clone(m.findings), inScope), result.Report.Findings...)
 	}
@@ -55,7 +55,7 @@ func (m *merger) report() *report.Report {
 			tries[try], errs, unchecked = true, append(errs, try.Errors...), append(unchecked, try.Unchecked...)
 		}
 	}
-	addDoubts(r, errs, unchecked)
+	addFailures(r, errs, unchecked)
 	outdated := pass.UnroutedHint(m.scheduled.Findings)
 	r.Hints = slices.DeleteFunc(slices.Clone(r.Hints), func(hint string) bool { return slices.Contains(outdated, hint) })
 	r.Hints = append(r.Hints, pass.UnroutedHint(r.Findings)...)
@@ -63,8 +63,8 @@ func (m *merger) report() *report.Report {
 	return r
 }
 
-// addDoubts adds what a report lacks of these, and counts it against the sources.
-func addDoubts(r *report.Report, errs []report.Error, unchecked []compare.Resource) {
+// addFailures adds the errors and unchecked resources that a report lacks, and updates its sources.
+func addFailures(r *report.Report, errs []report.Error, unchecked []compare.Resource) {
 	errs = without(errs, r.Errors, func(e *report.Error) [2]string { return [2]string{e.Source, e.Message} })
 	unchecked = without(unchecked, r.Unchecked, func(r *compare.Resource) [2]string { return [2]string{r.Source, r.Address} })
 	r.Errors, r.Unchecked = append(r.Errors, errs...), append(r.Unchecked, unchecked...)

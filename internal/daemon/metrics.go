@@ -18,7 +18,7 @@ import (
 const prefix = "azdrift_"
 
 // metrics count what happens. No label holds a source or a resource, so the
-// number of series doesn't grow with the estate.
+// number of series doesn't grow with what is watched.
 type metrics struct {
 	registry                     *prometheus.Registry
 	passes, requests, deliveries *prometheus.CounterVec

@@ -10,7 +10,7 @@ import (
 
 const heartbeatPath = "/heartbeat"
 
-// channel stands in for a team's chat: a webhook that keeps what it is told. It is their monitor too.
+// channel stands in for a team's chat: a webhook that keeps its messages. It takes the heartbeat too.
 type channel struct {
 	server *httptest.Server
 	// beats counts the scheduled passes.

@@ -1,5 +1,5 @@
-// Package demo stages a small estate on the ARM simulator, and tells a story on
-// it with the real commands.
+// Package demo creates a few resources on the ARM simulator, changes them, and runs
+// the real commands on them.
 package demo
 
 import (
@@ -53,8 +53,8 @@ type Demo struct {
 	orders, logs, assets account
 }
 
-// Stage sets the estate up, with code, state and Azure in sync.
-func Stage() (*Demo, error) {
+// Start creates the resources, with code, state and Azure in sync.
+func Start() (*Demo, error) {
 	dir, err := os.MkdirTemp("", "azdrift-demo-")
 	if err != nil {
 		return nil, fmt.Errorf("the demo needs a writable temporary directory: %w", err)

@@ -11,11 +11,11 @@ import (
 
 const colleague = "dana@example.com"
 
-// beatTheSchedule changes two accounts under an hourly daemon, and waits until it has dealt with their events.
-func (d *Demo) beatTheSchedule(ctx context.Context, audience Audience) (err error) {
+// changeBetweenPasses changes two accounts under an hourly daemon, and waits until it has dealt with their events.
+func (d *Demo) changeBetweenPasses(ctx context.Context, console Console) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	stop := audience.Start("run", "--schedule", "@every 1h")
+	stop := console.Start("run", "--schedule", "@every 1h")
 	defer func() {
 		if code := stop(); code != 0 {
 			err = fmt.Errorf("the daemon ended with exit code %d", code)
@@ -27,14 +27,14 @@ func (d *Demo) beatTheSchedule(ctx context.Context, audience Audience) (err erro
 	if err := errors.Join(d.azure.StartConversion(d.orders.id(), "Standard_ZRS"), d.azure.SetStorageSKU(d.logs.id(), "Standard_GRS")); err != nil {
 		return err
 	}
-	audience.Show("Event Grid puts two events in the queue.")
+	console.Show("Event Grid puts two events in the queue.")
 	d.queue.Send(armsim.ResourceEvent(d.orders.id(), armsim.ConversionOperation, colleague),
 		armsim.ResourceEvent(d.logs.id(), "Microsoft.Storage/storageAccounts/write", colleague))
 	arrived := time.Now()
 	if err := await(ctx, "the lock", func() bool { return len(d.azure.Locks()) > 0 }); err != nil {
 		return err
 	}
-	audience.Show(fmt.Sprintf("Locked %.1f s after the events arrived, with no scheduled pass.", time.Since(arrived).Seconds()))
+	console.Show(fmt.Sprintf("Locked %.1f s after the events arrived, with no scheduled pass.", time.Since(arrived).Seconds()))
 	return await(ctx, "the events to be deleted", func() bool { return d.queue.Len() == 0 })
 }
 

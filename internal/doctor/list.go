@@ -20,7 +20,7 @@ const (
 
 // Check is one line of the list.
 type Check struct {
-	// Kind is settings, credential, source, read, lock, notifier or ledger.
+	// Kind is settings, credential, source, read, lock, notifier, ledger or events.
 	Kind    string `json:"check"`
 	Subject string `json:"subject"`
 	Status  Status `json:"status"`

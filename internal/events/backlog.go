@@ -11,18 +11,18 @@ import (
 
 // These keep events from spending the quota that Terraform needs too.
 const (
-	// One target is read at once so many times, and then once in targetInterval.
+	// The rate limit for reads of one target.
 	targetBurst    = 5
 	targetInterval = 20 * time.Second
-	// All together are read at once so many times, and then once in overallInterval.
-	// A pass over more reads lists, and counts as overallBurst.
+	// The rate limit for all targets together. A pass over more than overallBurst reads
+	// lists instead, so it counts as no more than that.
 	overallBurst    = 30
 	overallInterval = 2 * time.Second
 	// Polls are counted apart, so that many conversions hold no event back.
 	pollBurst   = 10
 	pollSpacing = 10 * time.Second
-	// restPerResource is how long a state is left alone for each resource in it. An apply writes it again and again.
-	restPerResource = 5 * time.Second
+	// cooldownPerResource is how long a state is left alone for each resource in it. An apply writes it again and again.
+	cooldownPerResource = 5 * time.Second
 
 	// The waits between retries, and between polls of what is unsettled, double.
 	firstWait   = 5 * time.Second
@@ -42,8 +42,8 @@ type entry struct {
 	messages []*message
 	blame    blame
 	// due is zero if there is no reason to read it.
-	due, restUntil time.Time
-	limiter        *rate.Limiter
+	due, cooldownEnd time.Time
+	limiter          *rate.Limiter
 	// repeats counts the reads since its last event.
 	repeats int
 	// failing means that it is due only because the last read of it failed.
@@ -101,7 +101,7 @@ func (b backlog) take(now time.Time) pass.Targets {
 	var named, polled []pass.Target
 	for target, e := range b.entries {
 		switch tokens := e.limiter.TokensAt(now); {
-		case now.Before(e.restUntil):
+		case now.Before(e.cooldownEnd):
 		case e.due.IsZero() && tokens >= targetBurst:
 			delete(b.entries, target)
 		case e.due.IsZero() || now.Before(e.due) || tokens < 1:
@@ -126,7 +126,7 @@ func (b backlog) take(now time.Time) pass.Targets {
 	return targets
 }
 
-// finish lets go of the messages whose targets a pass has dealt with. Without a stored result, none goes.
+// finish frees for deletion the messages whose targets a pass has dealt with, if its result was stored.
 func (b backlog) finish(targets pass.Targets, result pass.Result, now time.Time) {
 	for target := range targets {
 		e := b.entries[target]
@@ -140,13 +140,13 @@ func (b backlog) finish(targets pass.Targets, result pass.Result, now time.Time)
 		e.messages, e.due, e.failing = nil, time.Time{}, result.Failed[target]
 		if e.failing {
 			e.due = now.Add(e.wait())
-		} else if result.Scope.Has(target.Resource) { // Or else it was put off.
+		} else if result.Scope.Has(target.Resource) { // Otherwise the pass deferred it.
 			e.blame = blame{} // What a later poll finds is someone else's work.
 		}
 	}
 	for _, source := range result.Report.Sources {
 		if _, whole := targets[pass.Target{State: source.Name}]; whole {
-			b.entries[pass.Target{State: source.Name}].restUntil = now.Add(min(restPerResource*time.Duration(source.Checked), longestWait))
+			b.entries[pass.Target{State: source.Name}].cooldownEnd = now.Add(min(cooldownPerResource*time.Duration(source.Checked), longestWait))
 		}
 	}
 	b.poll(result.Unsettled, now)

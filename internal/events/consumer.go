@@ -23,8 +23,8 @@ const (
 	// longestRound bounds receiving, and deleting, so that a storm holds no pass back for long.
 	longestRound  = time.Second
 	deletesAtOnce = 16
-	// maxHeld bounds the messages in memory. The rest wait in the queue.
-	maxHeld = 50_000
+	// maxInFlight bounds the messages in memory. The rest wait in the queue.
+	maxInFlight = 50_000
 	// noticeAfter is how long the queue may fail before people are told.
 	noticeAfter = 30 * time.Second
 )
@@ -59,8 +59,8 @@ type Consumer struct {
 	// unsettled is from the last full pass, until it is taken.
 	unsettled atomic.Pointer[[]string]
 
-	backlog backlog
-	held    map[string]*message
+	backlog  backlog
+	inFlight map[string]*message
 	// early are the messages that matched nothing before the first full pass had said what is watched.
 	early        []*message
 	ready        bool
@@ -80,7 +80,7 @@ func (c *Consumer) Follow(result pass.Result) { c.unsettled.Store(new(result.Uns
 
 // Run polls until ctx ends.
 func (c *Consumer) Run(ctx context.Context) {
-	c.backlog, c.held = newBacklog(), map[string]*message{}
+	c.backlog, c.inFlight = newBacklog(), map[string]*message{}
 	for ctx.Err() == nil {
 		if unsettled := c.unsettled.Swap(nil); unsettled != nil {
 			c.backlog.leaveToSchedule()
@@ -121,18 +121,18 @@ func sleep(ctx context.Context, d time.Duration) {
 func (c *Consumer) receive(ctx context.Context) (more bool, err error) {
 	var fresh []*message
 	defer func() { c.match(fresh) }()
-	for began := time.Now(); len(c.held) < maxHeld; {
+	for began := time.Now(); len(c.inFlight) < maxInFlight; {
 		received, err := c.Queue.Receive(ctx, visibility)
 		if err != nil || len(received) == 0 {
 			return false, err
 		}
 		for _, m := range received {
-			if known := c.held[m.ID]; known != nil {
-				known.Receipt = m.Receipt // It was held for longer than it is hidden.
+			if known := c.inFlight[m.ID]; known != nil {
+				known.Receipt = m.Receipt // Its visibility timeout ran out while it waited.
 				continue
 			}
-			c.held[m.ID] = &message{azure.Message{ID: m.ID, Receipt: m.Receipt}, parse(m.Text), 1}
-			fresh = append(fresh, c.held[m.ID])
+			c.inFlight[m.ID] = &message{azure.Message{ID: m.ID, Receipt: m.Receipt}, parse(m.Text), 1}
+			fresh = append(fresh, c.inFlight[m.ID])
 		}
 		if time.Since(began) > longestRound {
 			return true, nil
@@ -175,7 +175,7 @@ func (c *Consumer) match(messages []*message) {
 // deleteFinished deletes messages that wait for nothing, for a while.
 func (c *Consumer) deleteFinished(ctx context.Context) error {
 	var finished []*message
-	for _, m := range c.held {
+	for _, m := range c.inFlight {
 		if m.waiting == 0 {
 			finished = append(finished, m)
 		}
@@ -186,7 +186,7 @@ func (c *Consumer) deleteFinished(ctx context.Context) error {
 		parallel.Each(len(some), deletesAtOnce, func(i int) { errs[i] = c.Queue.Delete(ctx, some[i].Message) })
 		for i, m := range some {
 			if errs[i] == nil {
-				delete(c.held, m.ID)
+				delete(c.inFlight, m.ID)
 			}
 		}
 		if err := cmp.Or(errs...); err != nil {

@@ -1,5 +1,5 @@
 // Package events takes Event Grid's events from a Storage queue, and has what they
-// name read again. An event is only a hint: no verdict rests on what it says.
+// name read again. An event is only a hint: no verdict depends on what it says.
 package events
 
 import (

@@ -14,14 +14,14 @@ import (
 	"github.com/azdrift/azdrift/internal/report"
 )
 
-// Why a second look stops a write.
+// Why a write is dropped once the resource has been read again.
 var (
 	errNeedless = errors.New("it no longer needs a lock")
 	errUnsafe   = errors.New("a second look shows a change, or a conversion")
 )
 
-// sideBySide keeps a slow call from using up the time of all the others.
-func sideBySide(n int, do func(i int)) {
+// inParallel keeps a slow call from using up the time of all the others.
+func inParallel(n int, do func(i int)) {
 	const callsAtOnce = 16
 	parallel.Each(n, callsAtOnce, do)
 }
@@ -56,10 +56,10 @@ func (g Guard) Apply(ctx context.Context, p *Plan, save func(ledger.LockUpdate) 
 			locks[r.key] = r.locks
 		}
 	}
-	return Outcome{ledger.LockUpdate{Locks: p.worthKeeping(), Notices: p.notices, Events: p.events, Protection: p.owner.protections(p.resources)}, p.problems, p.remarks, locks}
+	return Outcome{ledger.LockUpdate{Locks: p.locksToStore(), Notices: p.notices, Events: p.events, Protection: p.owner.protections(p.resources)}, p.problems, p.remarks, locks}
 }
 
-func (p *Plan) worthKeeping() ledger.Locks {
+func (p *Plan) locksToStore() ledger.Locks {
 	kept := ledger.Locks{Resources: maps.Clone(p.memory.Resources), CapNotified: p.memory.CapNotified}
 	maps.DeleteFunc(kept.Resources, func(_ string, r *ledger.LockedResource) bool {
 		return len(r.Locks) == 0 && !r.RefusalNotified && !p.now.Before(r.LeftAloneUntil)
@@ -90,7 +90,7 @@ type placed struct {
 
 func (g Guard) applyPlacements(ctx context.Context, p *Plan) {
 	results := make([]placed, len(p.placements))
-	sideBySide(len(results), func(i int) { results[i] = g.place(ctx, p.placements[i]) })
+	inParallel(len(results), func(i int) { results[i] = g.place(ctx, p.placements[i]) })
 	for i, result := range results {
 		result.err = g.nameTimeout(result.err)
 		p.recordPlacement(p.placements[i], result)
@@ -129,7 +129,7 @@ func (v *verdict) stillNeedsLock(live compare.Live) bool {
 }
 
 func (p *Plan) recordPlacement(step *placement, result placed) {
-	r, v := step.resource, foremost(step.verdicts)
+	r, v := step.resource, primary(step.verdicts)
 	switch {
 	case errors.Is(result.err, errNeedless):
 		if !step.renewal {
@@ -169,10 +169,10 @@ func (g Guard) applyReleases(ctx context.Context, p *Plan, save func(ledger.Lock
 	for _, step := range p.releases {
 		step.remembered.Releasing = true
 	}
-	errs := slices.Repeat([]error{save(ledger.LockUpdate{Locks: p.worthKeeping()})}, len(p.releases))
+	errs := slices.Repeat([]error{save(ledger.LockUpdate{Locks: p.locksToStore()})}, len(p.releases))
 	tried := make([]bool, len(errs))
 	if errs[0] == nil {
-		sideBySide(len(errs), func(i int) { tried[i], errs[i] = g.release(ctx, p, p.releases[i]) })
+		inParallel(len(errs), func(i int) { tried[i], errs[i] = g.release(ctx, p, p.releases[i]) })
 	}
 	for i, step := range p.releases {
 		r := step.resource

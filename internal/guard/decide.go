@@ -68,7 +68,7 @@ func Decide(s settings.Locks, in Input, locks Locks, now time.Time) *Plan {
 	p := &Plan{in: in, settings: s, owner: owner(s.Owner), now: now, memory: in.Ledger.Locks(), explained: map[*Source]map[string][]compare.Explanation{}}
 	p.neededUnseen = sync.OnceValue(in.neededUnseen)
 	if s.Mode == settings.LocksOff {
-		clear(p.memory.Resources) // It would go stale. The locks' notes say enough to take them up again.
+		clear(p.memory.Resources) // It would go stale. The locks' notes are enough to rebuild it.
 		p.resources = p.owner.resources(in, locks, p.memory)
 		return p
 	}
@@ -86,7 +86,7 @@ func Decide(s settings.Locks, in Input, locks Locks, now time.Time) *Plan {
 
 func (p *Plan) enforcing() bool { return p.settings.Mode == settings.LocksEnforce }
 
-// reportUnknown passes over a subscription that only the ledger knows of, which may
+// reportUnknown skips a subscription that only the ledger knows of, which may
 // have been closed, and one in which nothing is read from Azure or locked.
 func (p *Plan) reportUnknown(locks Locks) {
 	const unreadable = "locks can be neither placed nor released: "

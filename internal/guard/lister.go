@@ -171,7 +171,7 @@ func (l *Lister) Read(ctx context.Context, in Input) Locks {
 	ctx, cancel := context.WithTimeout(ctx, l.guard.timeout())
 	defer cancel()
 	found := make([]list, len(keys))
-	sideBySide(len(keys), func(i int) { found[i] = l.getUnlisted(ctx, locks, keys[i], remembered[keys[i]]) })
+	inParallel(len(keys), func(i int) { found[i] = l.getUnlisted(ctx, locks, keys[i], remembered[keys[i]]) })
 	locks.byName = make(map[string]list, len(keys))
 	for i, key := range keys {
 		locks.byName[key] = found[i]

@@ -94,7 +94,7 @@ func (r *resource) entry(lock Lock, sources []Source, whole bool) Entry {
 	}
 	verdicts := r.verdictsOn(lock)
 	if guarded := slices.DeleteFunc(slices.Clone(verdicts), func(v *verdict) bool { return !lock.guards(v) }); len(guarded) > 0 {
-		e.Source, e.Address = foremost(guarded).source.Name, foremost(guarded).resource.Address
+		e.Source, e.Address = primary(guarded).source.Name, primary(guarded).resource.Address
 	}
 	itsOwnRead := slices.ContainsFunc(sources, func(s Source) bool { return m.isFrom(s.Name) && s.Result != nil })
 	allRead := whole && !slices.ContainsFunc(sources, func(s Source) bool { return s.Result == nil })

@@ -86,8 +86,8 @@ const (
 	wantedRoom = 80
 	digestSize = 8
 
-	// contentsKey poses as a wanted value. A release that knows nothing of contents then
-	// reads the notes, and finds no evidence to remove the lock.
+	// contentsKey has the form of a wanted value, so that an older azdrift can read the
+	// notes, and finds no evidence to remove the lock.
 	contentsKey = "want.contents"
 	readKey     = "want.read"
 	allContents = "all"

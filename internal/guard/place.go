@@ -20,7 +20,6 @@ type placement struct {
 	renewal bool
 }
 
-// setHeadline gives each verdict the same news.
 func setHeadline(verdicts []*verdict, headline string, unsure bool) {
 	for _, v := range verdicts {
 		v.headline, v.unsure = headline, unsure
@@ -159,7 +158,7 @@ func (p *Plan) placementFor(r *resource, verdicts []*verdict) *placement {
 	case leftAlone:
 		setHeadline(step.verdicts, "Someone removed azdrift's lock, so it is not locked again before "+history.Timestamp(r.memory.LeftAloneUntil)+".", false)
 	default:
-		step.mark = p.owner.newMark(kindAutomatic, foremost(step.verdicts).resource, p.now).withDangers(step.verdicts)
+		step.mark = p.owner.newMark(kindAutomatic, primary(step.verdicts).resource, p.now).withDangers(step.verdicts)
 		return step
 	}
 	return nil
@@ -188,7 +187,7 @@ func (p *Plan) firstNotified(verdicts []*verdict) *verdict {
 // refuse reports a failure to lock. Unsure means that the write may yet take effect.
 func (p *Plan) refuse(r *resource, verdicts []*verdict, err error, unsure bool) {
 	setHeadline(verdicts, "It could not be locked: "+err.Error()+".", unsure)
-	p.fail(verdicts[0].source.Name, foremost(verdicts).resource.Address+" could not be locked: "+err.Error(), "")
+	p.fail(verdicts[0].source.Name, primary(verdicts).resource.Address+" could not be locked: "+err.Error(), "")
 	if v := p.firstNotified(verdicts); v != nil && !r.memory.RefusalNotified {
 		p.announce(r, v, noticeRefused, compare.Critical, "An apply would destroy it, and azdrift could not lock it: "+err.Error()+".")
 	}

@@ -245,7 +245,7 @@ func (m *model) wouldLoseData(a *modelAccount, lock azure.Lock) bool {
 
 func (m *model) checkLocked(p passed, accounts ...*modelAccount) {
 	if len(p.Problems) > 0 {
-		m.Fatalf("a pass without trouble is incomplete: %v", p.Problems)
+		m.Fatalf("a pass without faults is incomplete: %v", p.Problems)
 	}
 	for _, a := range accounts {
 		locked, status := len(m.locksOn(a)) > 0, p.protection(m.source, a.name).Status

@@ -49,8 +49,8 @@ func (l *Lister) Recall(ctx context.Context, source string, refs []compare.Ref, 
 		for _, lock := range ours {
 			r.Converting = r.Converting || lock.Mark.Kind == kindConversion
 			// A source that is new to the resource may be the lock's own, renamed.
-			heir := !known && names.lack(lock.Mark)
-			if (lock.answersTo(source) || heir) && resolvedAt.Before(lock.Mark.Since) && (remembered == nil || remembered.Locks[lock.key()] == nil) {
+			renamed := !known && names.lack(lock.Mark)
+			if (lock.answersTo(source) || renamed) && resolvedAt.Before(lock.Mark.Since) && (remembered == nil || remembered.Locks[lock.key()] == nil) {
 				wanted := maps.Clone(lock.Mark.Wanted)
 				maps.Copy(wanted, r.wanted)
 				r.wanted = wanted

@@ -120,7 +120,7 @@ func (p *Plan) hasEvidence(step *release, v *verdict) bool {
 	for _, x := range explanations {
 		live := v.live()
 		if missing := step.lock.Mark.missingEvidence(x, live, p.resolved(step, v)); missing != "" {
-			p.stays(step, noticeHeld, "Its lock stays: "+missing+".", p.wayOut(step, live))
+			p.stays(step, noticeHeld, "Its lock stays: "+missing+".", p.advice(step, live))
 			return false
 		}
 	}
@@ -154,8 +154,8 @@ func (p *Plan) unlockAdvice(r *resource) string {
 	return "To remove it, once the plan shows no destroy: " + p.owner.command("unlock", r.id)
 }
 
-// wayOut gives one command, since two ids do not fit in a chat message.
-func (p *Plan) wayOut(step *release, live compare.Live) string {
+// advice gives one command, since two ids do not fit in a chat message.
+func (p *Plan) advice(step *release, live compare.Live) string {
 	if m := step.lock.Mark; m.Kind == kindConversion && !strings.EqualFold(live.Properties[SKUPath], m.Target) {
 		return "To give up, unlock it. To see the next step: " + p.owner.command("convert", step.resource.id, "--to", m.Target)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/azdrift/azdrift/internal/ledger"
 )
 
-// resource is one that is the place for a finding's lock, or has a lock of ours, or a past with one.
+// resource is one on which a finding's lock would go, or that has or had a lock of ours.
 type resource struct {
 	id, key string
 	// locks are on the resource itself, and inherited on what contains it.
@@ -30,12 +30,13 @@ type verdict struct {
 	resource compare.Resource
 	finding  *compare.Finding
 	key      ledger.Key
-	// What is inside has a [contentDigest], and nearer are the locks on it below the resource.
+	// inside means that it is about something in the resource. That has a [contentDigest],
+	// and nearer are the locks between the two.
 	inside bool
 	digest string
 	nearer []Lock
 
-	// headline is news of the lock for the finding.
+	// headline tells the finding's reader what this pass did about the lock.
 	headline string
 	// unsure means that a lock may be on its way.
 	unsure bool
@@ -115,9 +116,9 @@ func addVerdicts(byKey map[string]*resource, source *Source, findings map[ledger
 	}
 }
 
-// foremost returns the verdict by which to name some that share a lock: that on the
+// primary returns the verdict by which to name some that share a lock: that on the
 // resource itself, or else one with a finding.
-func foremost(verdicts []*verdict) *verdict {
+func primary(verdicts []*verdict) *verdict {
 	found := slices.IndexFunc(verdicts, (*verdict).itself)
 	if found < 0 {
 		found = slices.IndexFunc(verdicts, func(v *verdict) bool { return v.finding != nil })
@@ -183,7 +184,7 @@ func (v *verdict) judgeAgain(live compare.Live) (again []compare.Explanation, ch
 	return withoutForgotten(compare.Explain(input, func(_, id string) bool { return compare.Key(id) == key })), true
 }
 
-// withoutForgotten drops the address that a resource leaves unharmed, if it has another.
+// withoutForgotten drops an address that Terraform only forgets, if the resource has another.
 func withoutForgotten(explanations []compare.Explanation) []compare.Explanation {
 	kept := slices.DeleteFunc(slices.Clone(explanations), func(x compare.Explanation) bool {
 		return x.Finding != nil && x.Finding.Class == compare.ClassRemoved && x.Finding.Outcome == compare.None

@@ -9,7 +9,7 @@ import (
 )
 
 // Source is what one pass learned of one state. While it is doubtful, nothing is
-// released and the wait for release starts again. While it is busy, a release is only put off.
+// released and the wait for release starts again. While it is busy, a release is only deferred.
 type Source struct {
 	ledger.SourceResult
 	// Input is what Result was judged from. It is needed only if [Lister.Involves]

@@ -29,11 +29,11 @@ func (p *Plan) track(r *resource) {
 	memory := r.memory
 	memory.ID = r.id
 	if len(r.verdicts) > 0 {
-		v := foremost(r.verdicts)
+		v := primary(r.verdicts)
 		memory.Source, memory.Address = v.source.Name, v.resource.Address
 	}
 	if r.any(func(v *verdict) bool { return !v.inside && (v.resource.Replaced || v.gone()) }) {
-		// Its locks went with it, and whoever unlocked it has had their way.
+		// Its locks went with it, and the destroy that it was unlocked for has happened.
 		clear(memory.Locks)
 		memory.LeftAloneUntil = time.Time{}
 	}
@@ -56,7 +56,7 @@ func (p *Plan) track(r *resource) {
 		case p.now.Sub(remembered.UnseenSince) < Propagation:
 			r.propagating = true
 		case remembered.LastNotice == noticeOrphaned:
-			delete(memory.Locks, name) // As advised, and no wish for a day without a lock.
+			delete(memory.Locks, name) // Removing an orphan is what was advised, so locking does not pause.
 			p.record(r, history.Unlocked, name, "", foundGone)
 		default:
 			missing = append(missing, name)
@@ -79,15 +79,15 @@ func (p *Plan) adopt(r *resource) {
 			r.memory.Locks[lock.key()] = &ledger.Lock{Automatic: lock.Mark.Kind == kindAutomatic}
 			r.memory.LeftAloneUntil = time.Time{}
 			p.record(r, history.Locked, lock.key(), "", "found in place since "+history.Timestamp(lock.Mark.Since)+"; "+lock.Mark.reason())
-			if r.memory.RefusalNotified { // A write that ran out of time has landed, or a person has helped.
+			if r.memory.RefusalNotified { // A write that ran out of time took effect, or a person has locked it.
 				r.memory.RefusalNotified = false
-				p.announce(r, nil, noticePlaced, compare.Warning, placedText(r.id, foremost(r.verdicts)))
+				p.announce(r, nil, noticePlaced, compare.Warning, placedText(r.id, primary(r.verdicts)))
 			}
 		}
 	}
 }
 
-// trackMissing takes a lock for removed once two passes running have missed it.
+// trackMissing takes a lock for removed once two passes in a row have missed it.
 func (p *Plan) trackMissing(r *resource, missing []string) {
 	memory := r.memory
 	unlocked := len(missing) > 0 && !r.propagating && !slices.ContainsFunc(r.locks, p.owner.owns)

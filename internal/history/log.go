@@ -83,12 +83,12 @@ func (l Log) With(events []Event) Log {
 		}
 	}
 	slices.SortStableFunc(l.Events, func(a, b Event) int { return a.Time.Compare(b.Time) })
-	l.Events = withoutEchoes(l.Events)
+	l.Events = withoutRepeats(l.Events)
 	return l
 }
 
-// withoutEchoes drops a pass's sighting of what a command has recorded already.
-func withoutEchoes(events []Event) []Event {
+// withoutRepeats drops a lock's event that repeats the last, as when a pass finds what a command has recorded.
+func withoutRepeats(events []Event) []Event {
 	last := map[[2]string]Event{}
 	return slices.DeleteFunc(events, func(e Event) bool {
 		if e.Lock == "" {

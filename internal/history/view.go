@@ -43,7 +43,7 @@ func (v View) About(name string) View {
 	v.about = name
 	resources := map[string]bool{compare.Key(name): true}
 	for _, e := range v.Events {
-		// A lock may be on what contains the resource, whose own findings are another story.
+		// A lock may be on what contains the resource, whose own findings are left out.
 		if e.Address == name && (e.Kind == Opened || e.Kind == Changed || e.Kind == Closed) {
 			resources[e.resource()] = true
 		}

@@ -17,8 +17,8 @@ import (
 	"github.com/azdrift/azdrift/internal/report"
 )
 
-// Explain gives the account of each resource with this address or id, and the
-// errors that could hide one or weaken its account.
+// Explain explains each resource with this address or id, and returns the errors
+// that could hide one or leave its explanation incomplete.
 func Explain(ctx context.Context, s *pass.Scanner, name string) ([]compare.Explanation, []report.Error) {
 	var (
 		mutex        sync.Mutex
@@ -51,7 +51,7 @@ func Explain(ctx context.Context, s *pass.Scanner, name string) ([]compare.Expla
 	return explanations, errs
 }
 
-// explainNew accounts for an instance that is configured but not in state.
+// explainNew explains an instance that is configured but not in state.
 func explainNew(ctx context.Context, input *compare.Source, inventory *azure.Inventory, subscriptions []string, address string) []compare.Explanation {
 	refs, declared := compare.NewRefs(input.Config, subscriptions)[address]
 	if !declared {

@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-// The second form takes in a web address that has lost a slash.
+// The second form matches a web address that has lost a slash.
 var scheme = regexp.MustCompile(`^(?i:[a-z][a-z0-9+.-]+://|https?:/?)`)
 
 // What a URL's credentials are written as, outside a URL: USER:PASSWORD@, and the

@@ -60,7 +60,7 @@ func (m *matcher) candidates(created *Object) []*Object {
 	return m.indexes[key][signature(created.After, names)]
 }
 
-// pairUp leads from a destroyed object to a created one, where each fits only the
+// pairUp maps a destroyed object to a created one, where each fits only the
 // other. A wrong moved block is worse than none.
 func pairUp(destroyed, created []*Object) map[*Object]*Object {
 	m := newMatcher(destroyed)
@@ -75,7 +75,7 @@ func pairUp(destroyed, created []*Object) map[*Object]*Object {
 	return pairs
 }
 
-// group sorts objects by a key, apart from those that keep leaves out.
+// group returns the objects that pass keep, by key.
 func group(objects []*Object, keep func(*Object) bool, key func(*Object) string) map[string][]*Object {
 	groups := map[string][]*Object{}
 	for _, o := range objects {

@@ -24,8 +24,8 @@ type list struct {
 	// prefix is an item's address up to its key, and module that of the module around it.
 	prefix, module string
 	items          map[addrs.Key][]*Object
-	// moves leads from the key that an item had to the one that it has now, and
-	// origins leads back.
+	// moves maps the key that an item had to the one that it has now, and
+	// origins is its inverse.
 	moves, origins map[addrs.Key]addrs.Key
 	block          *block
 	// leader is the list that this one has shifted with, if nothing else shows that it has.

@@ -37,7 +37,7 @@ func (b batch) it() string {
 	return "it"
 }
 
-func (b batch) hold() Step {
+func (b batch) pauseApplies() Step {
 	switch {
 	case !b.any(func(f Finding) bool { return f.Critical || f.Replaced }):
 		return Step{}
@@ -78,7 +78,7 @@ func (b batch) targets(address func(Finding) string) (flags []string) {
 }
 
 // further returns the steps for further causes, the resource's own or those upstream. They
-// lack what to do meanwhile, with which a playbook starts, and the last check.
+// lack each playbook's first step, which says what to do meanwhile, and its last check.
 func (b batch) further(upstream bool) (steps []Step) {
 	type cause struct {
 		kind Kind
@@ -109,12 +109,12 @@ func (b batch) further(upstream bool) (steps []Step) {
 		if c.kind != Restore { // It starts with how to get the data back.
 			own = own[1:]
 		}
-		steps = append(steps, slices.DeleteFunc(own, func(step Step) bool { return step == others.hold() || step == others.verify() })...)
+		steps = append(steps, slices.DeleteFunc(own, func(step Step) bool { return step == others.pauseApplies() || step == others.verify() })...)
 	}
 	return steps
 }
 
-// pin is the way out that leaves the cause as it is.
+// pin offers ignore_changes, which leaves the cause as it is.
 func (b batch) pin() Step {
 	code := b.each(func(f Finding) string {
 		if len(f.Pin.Attributes) == 0 {
@@ -139,11 +139,11 @@ func (b batch) adopt() Step {
 	return Step{"Adopt what is in Azure:", b.each(func(f Finding) string { return f.importCommand(f.Address, f.ID) })}
 }
 
-// ifMeant is the way forward with a destroy that someone may have asked for. For a
-// saved plan, approve is.
+// ifMeant says how to go on with a destroy that someone may have asked for. For a
+// saved plan, approve says that.
 func (b batch) ifMeant(what string) Step {
 	if b[0].SavedPlan || b.any(func(f Finding) bool { return f.Upstream && f.Critical }) {
-		return b.hold()
+		return b.pauseApplies()
 	}
 	return Step{Text: "If the " + what + " is meant, copy out any data that is still needed, then apply."}
 }

@@ -56,14 +56,14 @@ var playbooks = map[Kind]playbook{
 	CheckPipeline:   {steps: checkPipeline},
 	Inspect: {approvable: true, steps: func(b batch) []Step {
 		if b[0].SavedPlan {
-			return []Step{b.hold(), {Text: `Look for "forces replacement" in the output of terraform plan.`}}
+			return []Step{b.pauseApplies(), {Text: `Look for "forces replacement" in the output of terraform plan.`}}
 		}
 		return []Step{{`Read the plan before any apply, and look for "must be replaced":`, b[0].withVariables("plan")}}
 	}},
 	Restore: {approvable: true, steps: func(b batch) []Step {
 		return []Step{
 			{Text: b[0].Recovery},
-			b.hold(),
+			b.pauseApplies(),
 			{Text: "If the deletion was not meant, restore " + b.it() + " in Azure under the same name and resource group."},
 			{Text: "If it was meant, remove the declaration from the configuration instead."},
 			b.verify(),
@@ -80,7 +80,7 @@ var playbooks = map[Kind]playbook{
 		return []Step{{Text: "Before the apply, copy out any data that the replacement doesn't have yet."}}
 	}},
 	ForgetDuplicate: {steps: func(b batch) []Step {
-		steps := []Step{b.hold(), {"Drop the extra entry from state, which leaves Azure as it is:", b.onEach("state rm")}}
+		steps := []Step{b.pauseApplies(), {"Drop the extra entry from state, which leaves Azure as it is:", b.onEach("state rm")}}
 		if b[0].SavedPlan {
 			steps = append(steps, Step{Text: "If the other address is not in state yet, because this plan imports it, use a moved block in place of both."})
 		}
@@ -88,16 +88,16 @@ var playbooks = map[Kind]playbook{
 	}},
 	ReimportDeposed: {steps: func(b batch) []Step {
 		return []Step{
-			b.hold(),
+			b.pauseApplies(),
 			{Text: "Terraform cannot drop a deposed entry alone. Remove the whole address from state, which leaves Azure as it is, and adopt the resource again."},
 			b.verify(),
 		}
 	}},
 	KeepName: {approvable: true, steps: func(b batch) []Step {
 		if !b.any(func(f Finding) bool { return !f.Upstream }) {
-			return []Step{b.hold(), b.setValues("Put back what " + b[0].Address + " was created with"), b.verify()}
+			return []Step{b.pauseApplies(), b.setValues("Put back what " + b[0].Address + " was created with"), b.verify()}
 		}
-		return slices.Concat([]Step{b.hold()}, b.withoutTriggers(b.setValues("Put back what the resource was created with")), []Step{
+		return slices.Concat([]Step{b.pauseApplies()}, b.withoutTriggers(b.setValues("Put back what the resource was created with")), []Step{
 			{Text: "To really make this change, declare a second resource, copy the data, then remove the first."},
 			b.verify(),
 		})
@@ -109,21 +109,21 @@ var playbooks = map[Kind]playbook{
 	DropReplaceFlag: thenVerify("Leave out -replace."),
 	KeepDependency: {approvable: true, steps: func(b batch) []Step {
 		if b.pin().Text != "" {
-			return []Step{b.hold(), {Text: "Give the argument a value that is known when Terraform plans, and that equals the one in state."}, b.verify()}
+			return []Step{b.pauseApplies(), {Text: "Give the argument a value that is known when Terraform plans, and that equals the one in state."}, b.verify()}
 		}
 		return thenVerify("Find the resource or data source that the value comes from, and keep that from being replaced or read late.").steps(b)
 	}},
 	ApplyFirst: {steps: func(b batch) []Step {
 		apply := b[0].withVariables(append([]string{"apply"}, b.targets(func(f Finding) string { return f.Target })...)...)
 		return []Step{
-			b.hold(), {"Apply by itself the change that the data source waits for:", apply},
+			b.pauseApplies(), {"Apply by itself the change that the data source waits for:", apply},
 			{Text: "So that the next such change does no harm, take the value from a variable or from the managed resource, or drop the depends_on."},
 			b.verify(),
 		}
 	}},
 	CheckVariables: {steps: func(b batch) []Step {
 		return []Step{
-			b.hold(),
+			b.pauseApplies(),
 			{Text: "Check that the var files and the workspace are those of this state, for azdrift and for the pipeline."},
 			{Text: "If they are, put the old names back. Azure cannot rename these resources."},
 			b.verify(),
@@ -141,11 +141,11 @@ var playbooks = map[Kind]playbook{
 }
 
 func thenVerify(text string) playbook {
-	return playbook{approvable: true, steps: func(b batch) []Step { return []Step{b.hold(), {Text: text}, b.verify()} }}
+	return playbook{approvable: true, steps: func(b batch) []Step { return []Step{b.pauseApplies(), {Text: text}, b.verify()} }}
 }
 
 func reconcile(b batch) []Step {
-	steps := []Step{b.hold()}
+	steps := []Step{b.pauseApplies()}
 	if !b.any(func(f Finding) bool { return !f.Updated || f.Critical }) && !b[0].SavedPlan {
 		steps[0].Text = "If Terraform's value is the right one, apply, minding any note above. To keep what is in Azure, go on."
 	}
@@ -170,7 +170,7 @@ func reconcile(b batch) []Step {
 }
 
 func awaitConversion(b batch) []Step {
-	steps := []Step{b.hold()}
+	steps := []Step{b.pauseApplies()}
 	if exposed := b.edits(func(e Edit) bool { return !e.Ignored }); len(exposed) > 0 {
 		steps = append(steps, Step{
 			"To apply safely meanwhile, add to the resource:",
@@ -186,7 +186,7 @@ func awaitConversion(b batch) []Step {
 // changed, and no moved block can follow that.
 func followMove(b batch) []Step {
 	return []Step{
-		b.hold(),
+		b.pauseApplies(),
 		{Text: "Confirm the move in the old group's activity log. Go no further if the resource was deleted instead."},
 		{Text: "Either move " + b.it() + " back in Azure, which fixes everything, or point the configuration at the new group or server, and go on."},
 		{"Drop the old id from state, if it is still there:", b.onEach("state rm")},
@@ -199,7 +199,7 @@ func addMovedBlock(b batch) []Step {
 	for _, f := range b {
 		blocks = append(append(blocks, f.Move.Block), f.Blocks...)
 	}
-	steps := []Step{b.hold(), {"Add to the root module:", strings.Join(sortedSet(blocks), "\n")}}
+	steps := []Step{b.pauseApplies(), {"Add to the root module:", strings.Join(sortedSet(blocks), "\n")}}
 	if b.any(func(f Finding) bool { return len(f.Children) > len(f.Blocks) && !f.SavedPlan }) {
 		steps = append(steps, Step{Text: "Do the same for each object that goes with it, if its address has changed too and no block above covers it."})
 	}
@@ -212,7 +212,7 @@ func undoShift(b batch) []Step {
 	if len(s.Dropped) > 0 {
 		losses = "The list has lost only " + SomeOf(s.Dropped) + "."
 	}
-	steps := []Step{b.hold(), {Text: losses + " To change nothing, put the list back in its old order."}}
+	steps := []Step{b.pauseApplies(), {Text: losses + " To change nothing, put the list back in its old order."}}
 	lead, where := "Otherwise rename", "the block "+s.Block.String()
 	if s.Block.Last().IsModule() {
 		where = "the call " + s.Block.String()
@@ -241,7 +241,7 @@ func checkPipeline(b batch) []Step {
 		lines = append(lines, e.assignment())
 	}
 	return []Step{
-		b.hold(),
+		b.pauseApplies(),
 		{
 			"Look at what the pipeline passes for " + strings.Join(sortedSet(variables), " and ") + ". If it passes anything, make that give what is live:",
 			strings.Join(sortedSet(lines), "\n"),

@@ -45,7 +45,7 @@ func entriesOf(findings []compare.Finding) []entry {
 				e.Items = slices.Concat(e.Items[at:at+1], e.Items[:at], e.Items[at+1:])
 			}
 			e.takeShared()
-		case origin.Address == "": // No chain asks its question.
+		case origin.Address == "": // No chain shows a cause that is the input as a whole.
 			e.Heading = origin.Text
 		}
 		entries = append(entries, e)
@@ -82,8 +82,8 @@ func (e *entry) takeShared() {
 // chainLine is a link, ready to show. Address is empty where it goes without saying.
 type chainLine struct{ Arrow, Address, Text, Position string }
 
-// chainLines words links that follow some others, if continued. About is the address
-// that the reader has in view.
+// chainLines returns a line for each link. Continued means that other links come before
+// them, and about is an address that has just been shown.
 func chainLines(chain []compare.Link, continued bool, about string) []chainLine {
 	lines := make([]chainLine, len(chain))
 	for i, link := range chain {

@@ -7,7 +7,7 @@ import (
 	"github.com/azdrift/azdrift/compare"
 )
 
-func victim(address string) compare.Finding {
+func downstream(address string) compare.Finding {
 	return compare.Finding{
 		Source: "prod", Address: address, Severity: compare.Critical, Outcome: compare.Replace, Summary: "It goes.", Steps: []string{"Undo the edit."},
 		Origin: &compare.Origin{Address: "generator", Text: "The generator is replaced."},
@@ -34,7 +34,7 @@ func wantCounts(t *testing.T, r *Report, want map[string]int) {
 }
 
 func TestAFindingSaysWhyAndWhereItsLockGoes(t *testing.T) {
-	f := victim("logs")
+	f := downstream("logs")
 	f.LockID = "account"
 	wantCounts(t, &Report{Findings: []compare.Finding{f}}, map[string]int{
 		"length 6 → 8": 1, "names.tf:3": 1, "main.tf:9": 1, "→ replaced": 1, "stored": 1, "not read": 1, "goes on account": 1, f.Origin.Text: 0,
@@ -44,7 +44,7 @@ func TestAFindingSaysWhyAndWhereItsLockGoes(t *testing.T) {
 }
 
 func TestSARIFHasTheChainAsACodeFlow(t *testing.T) {
-	result := sarifValidator(t)(&Report{Findings: []compare.Finding{victim("logs")}}).Results[0]
+	result := sarifValidator(t)(&Report{Findings: []compare.Finding{downstream("logs")}}).Results[0]
 	flow := result.CodeFlows[0].ThreadFlows[0].Locations
 	if start := flow[0].Location; len(flow) != 2 || start.Physical.Region.StartLine != 3 || start.Message.Text != "generator: length 6 → 8" ||
 		!strings.Contains(result.Message.Text, "→ replaced") {

@@ -22,7 +22,7 @@ type ResourceTable struct {
 	counts  protectionCounts
 }
 
-// resourceKey is a hash, since the names of a large estate would take tens of megabytes.
+// resourceKey is a hash, since the names of very many resources would take tens of megabytes.
 type resourceKey uint64
 
 var resourceSeed = maphash.MakeSeed()
@@ -53,7 +53,7 @@ func NewResourceTable(resources []Resource) *ResourceTable {
 
 // trimmed sorts the rows and, if there are more than limit, keeps a page of them.
 func (t *ResourceTable) trimmed(limit int) *ResourceTable {
-	if slices.SortFunc(t.rows, byAlarm); len(t.rows) > limit {
+	if slices.SortFunc(t.rows, byUrgency); len(t.rows) > limit {
 		omitted := make(map[resourceKey]Protection, max(len(t.omitted), len(t.rows)))
 		maps.Copy(omitted, t.omitted)
 		for _, row := range t.rows[maxPageResources:] {
@@ -89,7 +89,7 @@ func (t *ResourceTable) With(resources []Resource) *ResourceTable {
 			updated.counts[before]--
 		}
 	}
-	return updated.trimmed(2 * maxPageResources) // Seldom, since that copies the map.
+	return updated.trimmed(2 * maxPageResources) // The slack makes trimming rare, since it copies the map.
 }
 
 func pageResourceOf(r *Resource) pageResource {
@@ -112,8 +112,8 @@ func pageResourceOf(r *Resource) pageResource {
 
 var weakestFirst = []Protection{Unprotected, ProtectionUnknown, ByPreventDestroy, ByLock}
 
-// byAlarm puts those that are in sync and protected last, so that they are the ones left out.
-func byAlarm(a, b pageResource) int {
+// byUrgency puts those that are in sync and protected last, so that they are the ones left out.
+func byUrgency(a, b pageResource) int {
 	first := cmp.Compare(slices.Index(weakestFirst, a.protection), slices.Index(weakestFirst, b.protection))
 	second := a.Status.Tone.compare(b.Status.Tone)
 	if a.Status.Tone.compare(toneWarning) <= 0 || b.Status.Tone.compare(toneWarning) <= 0 {

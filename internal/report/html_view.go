@@ -29,12 +29,12 @@ const (
 )
 
 var (
-	healthTones  = map[Health]pageTone{Healthy: toneGood, Partial: toneWarning, Failed: toneCritical, Excluded: toneQuiet, Skipped: toneQuiet}
-	tonesByAlarm = []pageTone{toneCritical, toneWarning, toneInfo, toneQuiet, toneGood}
+	healthTones    = map[Health]pageTone{Healthy: toneGood, Partial: toneWarning, Failed: toneCritical, Excluded: toneQuiet, Skipped: toneQuiet}
+	tonesByUrgency = []pageTone{toneCritical, toneWarning, toneInfo, toneQuiet, toneGood}
 )
 
 func (t pageTone) compare(other pageTone) int {
-	return cmp.Compare(slices.Index(tonesByAlarm, t), slices.Index(tonesByAlarm, other))
+	return cmp.Compare(slices.Index(tonesByUrgency, t), slices.Index(tonesByUrgency, other))
 }
 
 // excerpt is the start of a list. Open is in view, and Folded a click away.
@@ -164,7 +164,7 @@ func (r *Report) pageSources() []pageSource {
 func eventTone(e history.Event) pageTone {
 	switch e.Kind {
 	case history.Opened, history.Changed:
-		if tone := pageTone(e.Severity); slices.Contains(tonesByAlarm, tone) {
+		if tone := pageTone(e.Severity); slices.Contains(tonesByUrgency, tone) {
 			return tone
 		}
 		return toneQuiet

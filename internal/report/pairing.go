@@ -17,8 +17,8 @@ type Pairing struct {
 	DeclaredIn   string   `json:"declared_in,omitempty"`
 	VarFiles     []string `json:"var_files"`
 	BackendFiles []string `json:"backend_config"`
-	// Guesses is what went by name alone, as in [compare.Config.Guesses]. Unconfirmed are
-	// those that the names in the state do not bear out, and Confirmed says there is none.
+	// Guesses is what was paired by name alone, as in [compare.Config.Guesses]. Unconfirmed are
+	// those that the names in the state do not confirm, and Confirmed means that there is none.
 	Guesses     []string `json:"guesses"`
 	Unconfirmed []string `json:"unconfirmed"`
 	Confirmed   bool     `json:"confirmed"`
@@ -65,7 +65,7 @@ func (p *Pairing) String() string {
 // maxPairings is how many pairings a report spells out, unless it lists every resource.
 const maxPairings = 10
 
-// pairings always has those that leave a resource in doubt, or that a finding rests on.
+// pairings always has those that leave a resource in doubt, or whose source has a finding.
 func (r *Report) pairings() (lines []string) {
 	hasFinding, total := map[string]bool{}, 0
 	for i := range r.Findings {

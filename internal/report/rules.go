@@ -76,7 +76,7 @@ func splitRows(table compare.Table, full bool) (detailed []compare.Row, lists []
 	return detailed, slices.DeleteFunc(lists, func(list ruleList) bool { return len(list.names) == 0 })
 }
 
-// coverage says whether Azure is asked about a type, and what its rules rest on.
+// coverage says whether Azure is asked about a type, and where its rules come from.
 func coverage(table compare.Table) string {
 	text := "Azure is asked whether it exists."
 	if !table.InAzure {

@@ -17,6 +17,9 @@ import (
 // maxChildren bounds the children named under one finding. JSON has them all.
 const maxChildren = 10
 
+// maxRepeats bounds the sources for which the same note is given one by one.
+const maxRepeats = 10
+
 func count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -95,7 +98,7 @@ func (r *Report) caveats() []string {
 	for _, source := range r.Sources {
 		for _, note := range source.Notes {
 			// What many sources have in common is said once.
-			if names := having[note]; len(names) <= maxPairings {
+			if names := having[note]; len(names) <= maxRepeats {
 				caveats = append(caveats, source.Name+": "+note)
 			} else if names[0] == source.Name {
 				caveats = append(caveats, strings.Join(names, ", ")+": "+note)
@@ -133,7 +136,7 @@ func liveHeading(f *compare.Finding) string {
 	return "Azure"
 }
 
-// transition words a change in a plan, whose live value may never have been read.
+// transition describes a change in a plan, whose live value may never have been read.
 func transition(c compare.Change) string {
 	v := valuesOf(c)
 	text := v.Live + " -> " + v.Config
@@ -189,7 +192,7 @@ func details(f *compare.Finding) []string {
 	if f.LockID != "" {
 		carrier = " on " + f.LockID
 	}
-	switch f.Lock { // Notes enlarge on a lock, so it goes before them.
+	switch f.Lock { // Notes may refer to the lock, so it goes before them.
 	case compare.LockOurs:
 		lines = append(lines, "azdrift's CanNotDelete lock"+carrier+" makes the delete fail.")
 	case compare.LockOther:

@@ -64,7 +64,7 @@ func decode(text string, s *Settings) error {
 	return nil
 }
 
-// describeSyntaxError says where the parser stumbled, but not on what. It names
+// describeSyntaxError says where the parser failed, but not on what. It names
 // only a key of ours: a secret on a line of its own is read as a key.
 func describeSyntaxError(err error) error {
 	fault, _ := errors.AsType[toml.ParseError](err)

@@ -59,9 +59,9 @@ func (s *Source) checkDiscovery() error {
 	switch {
 	case s.TFDir == "" && s.FetchModules:
 		return errors.New("fetch_modules needs tf_dir")
-	case len(s.BackendConfig) > 0 && !s.FollowsBackend() && !s.isEstate():
+	case len(s.BackendConfig) > 0 && !s.FollowsBackend() && !s.hasManyStatesAndRoots():
 		return errors.New("backend_config is for finding the state, which this source names already")
-	case s.Pattern != "" && !s.FollowsBackend() && !s.isEstate() && !namesRoot(s.State) && (len(s.StateCommand) == 0 || s.Repo != ""):
+	case s.Pattern != "" && !s.FollowsBackend() && !s.hasManyStatesAndRoots() && !namesRoot(s.State) && (len(s.StateCommand) == 0 || s.Repo != ""):
 		return errors.New("each root module of a glob in tf_dir has its own state, so give a container, a glob, " + Dir + " or " + Root + ", or leave the state out")
 	case s.Repo == "" && s.Ref != "":
 		return errors.New("ref needs repo")

@@ -92,7 +92,7 @@ func (s *Settings) checkSources() error {
 		}
 	}
 	for i := len(s.Sources) - 1; i >= 0; i-- {
-		if tree := &s.Sources[i]; tree.isEstate() {
+		if tree := &s.Sources[i]; tree.hasManyStatesAndRoots() {
 			states := Source{
 				Name: tree.Name, Estate: tree.Name, State: tree.State, StateEnv: tree.StateEnv, StateTimeout: tree.StateTimeout,
 				ProviderVersion: tree.ProviderVersion, Exclude: tree.Exclude,
@@ -104,8 +104,7 @@ func (s *Settings) checkSources() error {
 	return nil
 }
 
-// isEstate reports whether a table has both many states and many root modules.
-func (s *Source) isEstate() bool {
+func (s *Source) hasManyStatesAndRoots() bool {
 	return s.Pattern != "" && !HasPlaceholder(s.State) && (s.StateEnv != "" || MayBeMany(s.State))
 }
 

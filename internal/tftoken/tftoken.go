@@ -104,7 +104,7 @@ func fromJSON(text []byte, host string) (token string, valid bool) {
 	return "", valid
 }
 
-// fromHCL bears with errors elsewhere in the file: Terraform reads it as the
+// fromHCL tolerates errors elsewhere in the file: Terraform reads it as the
 // older, laxer HCL 1.
 func fromHCL(text []byte, host string) (token string, valid bool) {
 	file, _ := hclsyntax.ParseConfig(text, "", hcl.InitialPos)
