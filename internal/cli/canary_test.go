@@ -34,13 +34,13 @@ var (
 	}
 )
 
-// nest is a world with a server that takes messages and serves a repository.
-type nest struct {
+// canaryWorld is a world with a server that takes messages and serves a repository.
+type canaryWorld struct {
 	*clitest.World
 	url string
 }
 
-func newNest(t *testing.T) nest {
+func newCanaryWorld(t *testing.T) canaryWorld {
 	w := clitest.New(t)
 	w.Terraform("prod", clitest.Account{Name: "stdata", Config: "LRS", State: "LRS"})
 	w.SetLive("stdata", "ZRS")
@@ -56,11 +56,11 @@ func newNest(t *testing.T) nest {
 	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
 	w.Environ = append(w.Environ, "CACHE_DIRECTORY="+w.Path("cache"))
-	return nest{w, server.URL}
+	return canaryWorld{w, server.URL}
 }
 
 // secrets returns what to put in a key by mistake.
-func (n nest) secrets(key string) []string {
+func (n canaryWorld) secrets(key string) []string {
 	host := strings.TrimPrefix(n.url, "http://")
 	inPlaces := []string{
 		"http://user:CANARY@" + host + "/x?sig=CANARY", "user:CANARY@" + host + "/x", "sv=2024&sig=CANARY", "AccountName=a;AccountKey=a/CANARY==",
@@ -75,7 +75,7 @@ func (n nest) secrets(key string) []string {
 }
 
 // try runs what prints, sends and stores. In any case of letters, no secret may be left.
-func (n nest) try(what string, commands ...[]string) {
+func (n canaryWorld) try(what string, commands ...[]string) {
 	n.Helper()
 	n.Must(os.RemoveAll(n.Path("ledger")))
 	left := ""
@@ -98,7 +98,7 @@ var passAndDoctor = [][]string{{"run", "--once", "--format", "json", "--log-leve
 type table = map[string]any
 
 // settingsWith returns a file in which key is set, and nothing keeps it from being used.
-func (n nest) settingsWith(key string, value any) string {
+func (n canaryWorld) settingsWith(key string, value any) string {
 	source, exclude := table{"tf_dir": "prod"}, table{"state": "none", "reason": "r"}
 	tables := map[string]table{
 		"": {}, "source": source, "source.exclude": exclude, "ledger": {}, "locks": {}, "heartbeat": {}, "ignore": {"address": "none", "reason": "r"},
@@ -151,7 +151,7 @@ func keysOf(t reflect.Type, prefix string) map[string]bool {
 
 func TestASecretInTheWrongKeyIsNotRepeated(t *testing.T) {
 	t.Parallel()
-	n := newNest(t)
+	n := newCanaryWorld(t)
 	n.Write("azdrift.toml", n.settingsWith("source.name", "prod"))
 	if r := n.Report("run", "--once"); !r.Complete || r.Summary.Critical != 1 {
 		t.Fatalf("the settings fail before a secret is put in: %+v", r.Output)
@@ -174,7 +174,7 @@ func TestASecretInTheWrongKeyIsNotRepeated(t *testing.T) {
 
 func TestASecretInTheWrongFlagIsNotRepeated(t *testing.T) {
 	t.Parallel()
-	n := newNest(t)
+	n := newCanaryWorld(t)
 	n.Write("azdrift.toml", n.settingsWith("source.name", "prod"))
 	for _, word := range strings.Fields(n.Run("run", "--help").Stdout) {
 		if !strings.HasPrefix(word, "--") {
@@ -194,7 +194,7 @@ func TestASecretInTheWrongFlagIsNotRepeated(t *testing.T) {
 
 func TestASecretInTheWrongVariableIsNotRepeated(t *testing.T) {
 	t.Parallel()
-	n := newNest(t)
+	n := newCanaryWorld(t)
 	n.Write("azdrift.toml", n.settingsWith("source.name", "prod"))
 	usual := n.Environ
 	// TF_WORKSPACE is a name, and the variables for directories are places.

@@ -57,7 +57,7 @@ func TestOneCauseIsOneEntryAndOneLock(t *testing.T) {
 	w.generatedNames()
 	for _, format := range []string{"text", "markdown", "html"} {
 		text := strings.ReplaceAll(w.command(2, "scan", "--format", format), "`", "")
-		if w.says(text, "length 2 → 3", "app-data.tf:2", "app-logs.tf:2", "goes on "+lockedID); strings.Count(text, "What to do") != 1 ||
+		if wantText(w, text, "length 2 → 3", "app-data.tf:2", "app-logs.tf:2", "goes on "+lockedID); strings.Count(text, "What to do") != 1 ||
 			strings.Count(text, "The next apply destroys this container") != 1 {
 			t.Errorf("%s has several entries:\n%s", format, text)
 		}
@@ -102,16 +102,16 @@ func TestCommandsTakeWhatCannotCarryALock(t *testing.T) {
 	w.container("logs", `"other"`)
 	w.settle(configured+"[[ignore]]\naddress = \""+address+"\"\nmax_severity = \"critical\"\nreason = \"meant\"\n", enforceAtOnce)
 	w.pass(0)
-	w.says(w.command(0, "explain", address), "goes on "+lockedID)
-	w.says(w.command(0, "ack", address, "--for", "1h", "--reason", "meant"), "Silenced")
-	w.says(w.command(0, "lock", address), "Locked "+lockedID)
-	w.says(w.command(0, "locks"), address+" in prod\n  "+lockedID)
-	w.says(w.command(0, "unlock", address), "Removed", "from "+lockedID)
+	wantText(w, w.command(0, "explain", address), "goes on "+lockedID)
+	wantText(w, w.command(0, "ack", address, "--for", "1h", "--reason", "meant"), "Silenced")
+	wantText(w, w.command(0, "lock", address), "Locked "+lockedID)
+	wantText(w, w.command(0, "locks"), address+" in prod\n  "+lockedID)
+	wantText(w, w.command(0, "unlock", address), "Removed", "from "+lockedID)
 
 	w.declare("azurerm_storage_queue.jobs", "name = \"jobs\"\nstorage_account_name = \"stother\"", map[string]any{
 		"id": "https://stother.queue.core.windows.net/jobs", "name": "jobs", "storage_account_name": "stother",
 	})
-	w.says(w.command(1, "lock", "azurerm_storage_queue.jobs"), "cannot carry a lock")
+	wantText(w, w.command(1, "lock", "azurerm_storage_queue.jobs"), "cannot carry a lock")
 }
 
 func TestAServerThatIsNotReadIsLockedAndReleased(t *testing.T) {
@@ -124,9 +124,9 @@ func TestAServerThatIsNotReadIsLockedAndReleased(t *testing.T) {
 	if r := w.pass(1, "new sql"); !r.Complete || r.Summary.NotConfirmed != 1 {
 		t.Errorf("%+v", r.Summary)
 	}
-	w.says(w.command(0, "fix", "--write"), "root becomes dba", "Azure was not read")
+	wantText(w, w.command(0, "fix", "--write"), "root becomes dba", "Azure was not read")
 	w.pass(0, "lock-released", "resolved sql")
-	w.says(w.command(1, "run", "--once", "--strict"), "--strict", "1 not confirmed in Azure")
+	wantText(w, w.command(1, "run", "--once", "--strict"), "--strict", "1 not confirmed in Azure")
 }
 
 func TestAPassWithoutAzureFailsWhateverItJudgesWithoutIt(t *testing.T) {
@@ -147,7 +147,7 @@ func TestFixWritesNoPlaceholder(t *testing.T) {
 		"id": id, "name": "vm", "admin_password": "CANARYold", "admin_ssh_key": []any{map[string]any{"public_key": "CANARYkey"}},
 	})
 	before := readTree(w.World, w.Path("prod"))
-	w.says(w.command(2, "fix", "--write"), "The cause is in random_pet.prefix", "admin_password", "public_key")
+	wantText(w, w.command(2, "fix", "--write"), "The cause is in random_pet.prefix", "admin_password", "public_key")
 	if !maps.Equal(before, readTree(w.World, w.Path("prod"))) {
 		t.Error("it wrote")
 	}
@@ -155,11 +155,11 @@ func TestFixWritesNoPlaceholder(t *testing.T) {
 
 func TestAnImportIsLockedUntilItsCodeIsFixed(t *testing.T) {
 	w := newLockWorld(t, configured, enforceAtOnce)
-	w.views("LRS", "ZRS", "ZRS", "")
+	w.setValues("LRS", "ZRS", "ZRS", "")
 	w.Write("prod/main.tf", strings.Replace(contentOf(w.World, "prod/main.tf"), `_account" "stdata"`, `_account" "adopted"`, 1))
 	w.Write("prod/import.tf", fmt.Sprintf(
 		"import {\nto = azurerm_storage_account.adopted\nid = %q\n}\nremoved {\nfrom = %s\nlifecycle { destroy = false }\n}\n", lockedID, lockedAddress))
 	w.pass(1, "new stdata")
-	w.says(w.command(0, "fix", "--write"), "LRS becomes ZRS")
+	wantText(w, w.command(0, "fix", "--write"), "LRS becomes ZRS")
 	w.pass(0, "lock-released", "resolved stdata")
 }

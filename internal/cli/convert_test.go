@@ -32,9 +32,9 @@ func (w lockWorld) wrote(methods ...string) {
 
 func TestConvertLocksThenStartsOnce(t *testing.T) {
 	w := newLockWorld(t, configured, enforceAtOnce)
-	w.says(w.convert(0, "zrs"), "cannot be cancelled", "archived blobs", "ignore_changes = [account_replication_type]", "--yes")
+	wantText(w, w.convert(0, "zrs"), "cannot be cancelled", "archived blobs", "ignore_changes = [account_replication_type]", "--yes")
 	w.wroteNothing()
-	w.views("LRS", "LRS", "LRS", ignoringSKU)
+	w.setValues("LRS", "LRS", "LRS", ignoringSKU)
 	if plan := w.convert(0, "ZRS"); strings.Contains(plan, "ignore_changes") {
 		t.Errorf("it asks for what is there:\n%s", plan)
 	}
@@ -49,17 +49,17 @@ func TestConvertLocksThenStartsOnce(t *testing.T) {
 	if readBack < 0 || readBack > slices.IndexFunc(requests, func(r armsim.Request) bool { return r.Method == http.MethodPost }) {
 		t.Fatalf("it started before the lock read back: %v", requests)
 	}
-	w.says(w.convert(0, "Standard_ZRS", "--yes", "--format", "json"), `"status": "running"`, `"locked": true`)
+	wantText(w, w.convert(0, "Standard_ZRS", "--yes", "--format", "json"), `"status": "running"`, `"locked": true`)
 	w.wroteNothing()
 
 	w.pass(1)
 	w.Must(w.Azure.CompleteConversion(lockedID))
 	w.pass(1)
-	w.views("GZRS", "ZRS", "ZRS", ignoringSKU)
+	w.setValues("GZRS", "ZRS", "ZRS", ignoringSKU)
 	w.pass(1, "lock-held")
-	w.views("ZRS", "ZRS", "ZRS", "")
+	w.setValues("ZRS", "ZRS", "ZRS", "")
 	w.pass(0, "lock-released")
-	w.says(w.convert(0, "ZRS", "--yes"), "already")
+	wantText(w, w.convert(0, "ZRS", "--yes"), "already")
 	w.wroteNothing()
 }
 
@@ -89,16 +89,16 @@ func TestConvertFindsAWayBetweenAnyTwoSKUs(t *testing.T) {
 
 func TestConvertKeepsItsLockBetweenTwoSteps(t *testing.T) {
 	w := newLockWorld(t, configured, enforceAtOnce)
-	w.says(w.convert(0, "RA-GZRS", "--yes"), "72 hours", "Convert Standard_LRS to Standard_ZRS")
-	w.says(w.Azure.Locks()[0].Notes, "to=Standard_RAGZRS")
+	wantText(w, w.convert(0, "RA-GZRS", "--yes"), "72 hours", "Convert Standard_LRS to Standard_ZRS")
+	wantText(w, w.Azure.Locks()[0].Notes, "to=Standard_RAGZRS")
 	w.Must(w.Azure.CompleteConversion(lockedID))
-	w.views("ZRS", "ZRS", "ZRS", "")
+	w.setValues("ZRS", "ZRS", "ZRS", "")
 	w.Advance(72 * time.Hour)
 	w.pass(1, "lock-held")
 	w.convert(0, "RA-GZRS", "--yes")
 	w.wrote(http.MethodPut, http.MethodPatch)
-	w.says(w.Azure.Locks()[0].Notes, "want.account_replication_type=LRS")
-	w.views("RAGZRS", "RAGZRS", "RAGZRS", "")
+	wantText(w, w.Azure.Locks()[0].Notes, "want.account_replication_type=LRS")
+	w.setValues("RAGZRS", "RAGZRS", "RAGZRS", "")
 	w.pass(0, "lock-released")
 }
 
@@ -123,14 +123,14 @@ func TestConvertRefuses(t *testing.T) {
 		t.Run(c.reason, func(t *testing.T) {
 			w := newLockWorld(t, configured, "")
 			c.prepare(w)
-			w.says(w.convert(1, c.to, "--yes"), c.reason)
+			wantText(w, w.convert(1, c.to, "--yes"), c.reason)
 			w.wroteNothing()
 		})
 	}
 	t.Run("no lock, no conversion", func(t *testing.T) {
 		w := newLockWorld(t, configured, "")
 		w.Azure.Deny("Microsoft.Authorization/locks/write", "")
-		w.says(w.convert(1, "ZRS", "--yes"), "nothing was started")
+		wantText(w, w.convert(1, "ZRS", "--yes"), "nothing was started")
 		w.wrote(http.MethodPut)
 	})
 }
@@ -138,9 +138,9 @@ func TestConvertRefuses(t *testing.T) {
 func TestConvertChecksAnErrorAgainstTheStatus(t *testing.T) {
 	w := newLockWorld(t, configured, "")
 	w.Azure.Inject(armsim.Fault{PathSuffix: startPath, Times: 1, Status: http.StatusForbidden})
-	w.says(w.convert(1, "ZRS", "--yes"), "refused", "the lock stays")
+	wantText(w, w.convert(1, "ZRS", "--yes"), "refused", "the lock stays")
 	w.Azure.Inject(armsim.Fault{PathSuffix: startPath, Status: http.StatusBadGateway, AfterWrite: true})
-	w.says(w.convert(0, "ZRS", "--yes"), "has started")
+	wantText(w, w.convert(0, "ZRS", "--yes"), "has started")
 	w.wrote(http.MethodPut, http.MethodPost)
 }
 
@@ -164,17 +164,17 @@ func TestConvertSaysWhatIsLeftOnceAzureHasTheSKU(t *testing.T) {
 	w := newLockWorld(t, configured, "")
 	w.convert(0, "ZRS", "--yes")
 	w.Must(w.Azure.CompleteConversion(lockedID))
-	w.says(w.convert(0, "ZRS", "--yes", "--wait"), "already", "The next apply destroys", `account_replication_type = "ZRS"`, "azdrift unlock")
+	wantText(w, w.convert(0, "ZRS", "--yes", "--wait"), "already", "The next apply destroys", `account_replication_type = "ZRS"`, "azdrift unlock")
 	w.wroteNothing()
-	w.says(w.convert(0, "ZRS", "--format", "json"), `"locked": true`)
-	w.views("ZRS", "ZRS", "ZRS", "")
+	wantText(w, w.convert(0, "ZRS", "--format", "json"), `"locked": true`)
+	w.setValues("ZRS", "ZRS", "ZRS", "")
 	w.command(0, "unlock", lockedID)
-	w.says(w.convert(0, "ZRS", "--format", "json"), `"locked": false`, `"warnings": []`, `"next": []`)
+	wantText(w, w.convert(0, "ZRS", "--format", "json"), `"locked": false`, `"warnings": []`, `"next": []`)
 }
 
 func TestConvertPromisesNoReleaseWithoutAConfiguration(t *testing.T) {
 	w := newLockWorld(t, unconfigured, enforceAtOnce)
-	w.says(w.convert(0, "GRS", "--yes"), "cannot see the configuration keeps")
+	wantText(w, w.convert(0, "GRS", "--yes"), "cannot see the configuration keeps")
 }
 
 func TestConversionsLockWaitsForEverySource(t *testing.T) {
@@ -189,7 +189,7 @@ func TestConversionsLockWaitsForEverySource(t *testing.T) {
 			w.convert(0, "ZRS", "--yes", "--source", "prod")
 			w.Must(w.Azure.CompleteConversion(lockedID))
 			w.pass(1, "new stdata", "new stdata")
-			w.views("ZRS", "ZRS", "ZRS", "")
+			w.setValues("ZRS", "ZRS", "ZRS", "")
 			passWithoutTwin(w)
 			w.wroteNothing()
 			w.Terraform("twin", clitest.Account{Name: "stdata", Config: "ZRS", State: "ZRS"})
@@ -205,7 +205,7 @@ func TestFailedConversionIsSeenWithLocksOff(t *testing.T) {
 	w.pass(0)
 	w.convert(0, "ZRS", "--yes")
 	w.Must(w.Azure.FailConversion(lockedID, "archived blobs"))
-	w.says(w.command(0, "scan"), "archived blobs")
+	wantText(w, w.command(0, "scan"), "archived blobs")
 }
 
 func TestConvertWaits(t *testing.T) {
@@ -225,7 +225,7 @@ func TestConvertWaits(t *testing.T) {
 					}
 				}
 			}, "convert", lockedID, "--to", "ZRS", "--yes", "--wait")
-			w.says(out.Stdout+out.Stderr, "converting to Standard_ZRS", []string{"is now Standard_ZRS", "archived blobs"}[code])
+			wantText(w, out.Stdout+out.Stderr, "converting to Standard_ZRS", []string{"is now Standard_ZRS", "archived blobs"}[code])
 			if out.Code != code {
 				t.Errorf("%+v", out)
 			}

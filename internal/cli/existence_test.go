@@ -15,16 +15,16 @@ import (
 	"github.com/azdrift/azdrift/internal/clitest"
 )
 
-// holdings is a state without a configuration, and the same resources in Azure.
-type holdings struct {
+// stateWorld is a state without a configuration, and the same resources in Azure.
+type stateWorld struct {
 	*clitest.World
 	hook      *clitest.Webhook
 	resources []map[string]any
 }
 
-func newHoldings(t *testing.T, settings string) *holdings {
+func newStateWorld(t *testing.T, settings string) *stateWorld {
 	t.Parallel()
-	h := &holdings{World: clitest.New(t)}
+	h := &stateWorld{World: clitest.New(t)}
 	h.hook = h.Webhook()
 	h.Configure("[[source]]\nname = \"prod\"\nstate = \"*.tfstate\"\n" + settings + h.hook.Table(""))
 	return h
@@ -35,7 +35,7 @@ func topLevelID(armType, name string) string {
 }
 
 // create puts a resource in Azure, with all that it lies in.
-func (h *holdings) create(id string) string {
+func (h *stateWorld) create(id string) string {
 	if _, found := h.Azure.Get(id); found || armid.ID(id).Type() == "" {
 		return id
 	}
@@ -49,7 +49,7 @@ func (h *holdings) create(id string) string {
 }
 
 // manage takes attributes as names and values.
-func (h *holdings) manage(terraformType, name, id string, attributes ...string) {
+func (h *stateWorld) manage(terraformType, name, id string, attributes ...string) {
 	values := map[string]any{"id": id}
 	for pair := range slices.Chunk(attributes, 2) {
 		values[pair[0]] = pair[1]
@@ -57,7 +57,7 @@ func (h *holdings) manage(terraformType, name, id string, attributes ...string) 
 	h.manageValues(terraformType, name, values)
 }
 
-func (h *holdings) manageValues(terraformType, name string, values map[string]any) {
+func (h *stateWorld) manageValues(terraformType, name string, values map[string]any) {
 	h.resources = append(h.resources, map[string]any{
 		"mode": "managed", "type": terraformType, "name": name, "provider": `provider["registry.terraform.io/hashicorp/azurerm"]`,
 		"instances": []any{map[string]any{"attributes": values}},
@@ -65,7 +65,7 @@ func (h *holdings) manageValues(terraformType, name string, values map[string]an
 }
 
 // save writes what was managed since the last call as one state.
-func (h *holdings) save(name string) {
+func (h *stateWorld) save(name string) {
 	data, err := json.Marshal(map[string]any{"version": 4, "lineage": name, "resources": h.resources})
 	h.Must(err)
 	h.Write(name+".tfstate", string(data))
@@ -77,7 +77,7 @@ func containerID(account, name string) string {
 }
 
 // account manages one, and containers c0, c1... in it.
-func (h *holdings) account(name string, containers int) {
+func (h *stateWorld) account(name string, containers int) {
 	h.manage("azurerm_storage_account", name, h.create(clitest.ID(name)),
 		"name", name, "account_tier", "Standard", "account_kind", "StorageV2", "account_replication_type", "LRS")
 	for n := range containers {
@@ -85,12 +85,12 @@ func (h *holdings) account(name string, containers int) {
 	}
 }
 
-func (h *holdings) report(args ...string) clitest.Report {
+func (h *stateWorld) report(args ...string) clitest.Report {
 	h.Azure.ClearRequests()
 	return h.Report(args...)
 }
 
-func (h *holdings) requests(part string) (n int) {
+func (h *stateWorld) requests(part string) (n int) {
 	for _, request := range h.Azure.ARMRequests() {
 		if strings.Contains(request.Path, part) {
 			n++
@@ -99,7 +99,7 @@ func (h *holdings) requests(part string) (n int) {
 	return n
 }
 
-func (h *holdings) hears(want ...string) {
+func (h *stateWorld) hears(want ...string) {
 	h.Helper()
 	if got := h.hook.Heard(); !slices.Equal(got, want) {
 		h.Fatalf("the webhook heard %q, want %q", got, want)
@@ -107,7 +107,7 @@ func (h *holdings) hears(want ...string) {
 }
 
 func TestEveryTypeIsFoundInItsListAndMissedWhenGone(t *testing.T) {
-	h := newHoldings(t, "")
+	h := newStateWorld(t, "")
 	var ids []string
 	existenceOnly := 0
 	for n, typ := range catalog.Watched() {
@@ -141,7 +141,7 @@ func TestEveryTypeIsFoundInItsListAndMissedWhenGone(t *testing.T) {
 }
 
 func TestChildrenAreFoundUnderAnyIDThatStateHas(t *testing.T) {
-	h := newHoldings(t, "")
+	h := newStateWorld(t, "")
 	h.account("stdata", 0)
 	account, other, vault := clitest.ID("stdata"), clitest.ID("stother"), topLevelID("Microsoft.KeyVault/vaults", "kv")
 	inAzure := map[string]string{}
@@ -180,7 +180,7 @@ func TestChildrenAreFoundUnderAnyIDThatStateHas(t *testing.T) {
 }
 
 func TestOnlyADirectReadOrASoftDeleteMeansGone(t *testing.T) {
-	h := newHoldings(t, "")
+	h := newStateWorld(t, "")
 	h.account("stdata", 3)
 	h.save("all")
 	h.Azure.SetPageSize(1)
@@ -192,7 +192,7 @@ func TestOnlyADirectReadOrASoftDeleteMeansGone(t *testing.T) {
 }
 
 func TestChildrenOfAParentThatIsGoneCostNothing(t *testing.T) {
-	h := newHoldings(t, "")
+	h := newStateWorld(t, "")
 	h.account("stdata", 3)
 	namespace := h.create(topLevelID("Microsoft.EventHub/namespaces", "events"))
 	h.manage("azurerm_eventhub_namespace", "events", namespace)
@@ -209,7 +209,7 @@ func TestChildrenOfAParentThatIsGoneCostNothing(t *testing.T) {
 func TestRequestsDoNotGrowWithChildren(t *testing.T) {
 	for _, children := range []int{5, 50} {
 		t.Run(fmt.Sprint(children), func(t *testing.T) {
-			h := newHoldings(t, "")
+			h := newStateWorld(t, "")
 			for _, name := range []string{"sta", "stb", "stc"} {
 				h.account(name, children)
 			}
@@ -229,7 +229,7 @@ func TestRequestsDoNotGrowWithChildren(t *testing.T) {
 
 func TestJobsTakeTurnsWithinTheQuota(t *testing.T) {
 	const accounts, perPass = 80, 30
-	h := newHoldings(t, "")
+	h := newStateWorld(t, "")
 	for n := range accounts {
 		if h.account(fmt.Sprintf("st%02d", n), 1); n%20 == 19 {
 			h.save(fmt.Sprint(n))
@@ -251,7 +251,7 @@ func TestJobsTakeTurnsWithinTheQuota(t *testing.T) {
 }
 
 func TestAThrottledListOfChildrenFailsOnlyStrict(t *testing.T) {
-	h := newHoldings(t, "")
+	h := newStateWorld(t, "")
 	h.account("sta", 2)
 	h.account("stb", 2)
 	h.save("all")
@@ -266,7 +266,7 @@ func TestAThrottledListOfChildrenFailsOnlyStrict(t *testing.T) {
 }
 
 func TestAnOlderRoleGetsOneHintAndFewRefusals(t *testing.T) {
-	h := newHoldings(t, "")
+	h := newStateWorld(t, "")
 	for n := range 40 {
 		h.account(fmt.Sprint("st", n), 2)
 		h.manage("azurerm_key_vault", fmt.Sprint("kv", n), topLevelID("Microsoft.KeyVault/vaults", fmt.Sprint("kv", n)))
@@ -286,7 +286,7 @@ func TestAnOlderRoleGetsOneHintAndFewRefusals(t *testing.T) {
 }
 
 func TestADeletionStaysOpenUntilAzureShowsItBack(t *testing.T) {
-	h := newHoldings(t, "")
+	h := newStateWorld(t, "")
 	h.account("stdata", 1)
 	h.save("all")
 	id := containerID("stdata", "c0")
@@ -308,7 +308,7 @@ func TestADeletionStaysOpenUntilAzureShowsItBack(t *testing.T) {
 }
 
 func TestAChildFollowsItsParentToAnotherGroup(t *testing.T) {
-	h := newHoldings(t, "")
+	h := newStateWorld(t, "")
 	// The account was imported again after its move, and the container's state still names the old group.
 	h.account("stdata", 0)
 	old := strings.Replace(h.create(containerID("stdata", "c")), armid.ID(clitest.ID("stdata")).Group(), "rg-old", 1)
@@ -333,7 +333,7 @@ func TestAnUnknownRouteOrSubscriptionIsNoDeletion(t *testing.T) {
 		"tenant":       {Path: "/Microsoft.EventHub/", Status: http.StatusUnauthorized, Code: "InvalidAuthenticationTokenTenant"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h := newHoldings(t, "")
+			h := newStateWorld(t, "")
 			h.account("stdata", 0)
 			h.manage("azurerm_eventhub", "hub", h.create(topLevelID("Microsoft.EventHub/namespaces", "events")+"/eventhubs/hub"), "partition_count", "2")
 			h.save("all")

@@ -3,7 +3,6 @@ package cli_test
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -21,16 +20,10 @@ func withEachInventory(t *testing.T, test func(*clitest.World)) {
 		t.Run(inventory, func(t *testing.T) {
 			t.Parallel()
 			w := clitest.New(t)
-			w.Write("azdrift.toml", textOf(w, "azdrift.toml")+fmt.Sprintf("inventory = %q\n", inventory))
+			w.Write("azdrift.toml", contentOf(w, "azdrift.toml")+fmt.Sprintf("inventory = %q\n", inventory))
 			test(w)
 		})
 	}
-}
-
-func textOf(w *clitest.World, name string) string {
-	text, err := os.ReadFile(w.Path(name))
-	w.Must(err)
-	return string(text)
 }
 
 func getsOf(w *clitest.World, id string) int {
@@ -128,13 +121,13 @@ func TestFixEditsOnlyWhatAGETConfirms(t *testing.T) {
 			w := clitest.New(t)
 			w.Terraform("prod", account)
 			w.SetLive("stdata", "ZRS")
-			before := textOf(w, "prod/main.tf")
+			before := contentOf(w, "prod/main.tf")
 			allow := w.Azure.Inject(armsim.Fault{PathSuffix: clitest.ID("stdata"), Status: http.StatusForbidden})
-			if out := w.Run("fix", w.Path("prod"), "--write"); out.Code != 1 || textOf(w, "prod/main.tf") != before {
+			if out := w.Run("fix", w.Path("prod"), "--write"); out.Code != 1 || contentOf(w, "prod/main.tf") != before {
 				t.Errorf("the GET failed, but: %+v", out)
 			}
 			allow()
-			if out := w.Run("fix", w.Path("prod"), "--write"); out.Code != 0 || textOf(w, "prod/main.tf") == before {
+			if out := w.Run("fix", w.Path("prod"), "--write"); out.Code != 0 || contentOf(w, "prod/main.tf") == before {
 				t.Errorf("the GET agreed, but: %+v", out)
 			}
 		})

@@ -40,7 +40,7 @@ func newLockWorld(t *testing.T, sources, locks string) lockWorld {
 	w := lockWorld{World: clitest.New(t)}
 	w.hook = w.Webhook()
 	w.settle(sources, locks)
-	w.views("LRS", "LRS", "LRS", "")
+	w.setValues("LRS", "LRS", "LRS", "")
 	return w
 }
 
@@ -57,7 +57,7 @@ func (w lockWorld) settle(sources, locks string) {
 	w.Configure(sources + w.hook.Table("") + "[locks]\n" + locks)
 }
 
-func (w lockWorld) views(config, state, live, extra string) {
+func (w lockWorld) setValues(config, state, live, extra string) {
 	w.Terraform("prod", clitest.Account{Name: "stdata", Config: config, State: state, Extra: extra})
 	w.SetLive("stdata", live)
 }
@@ -81,15 +81,6 @@ func (w lockWorld) wroteNothing() {
 	w.Helper()
 	if writes := w.Azure.Writes(); len(writes) > 0 {
 		w.Fatalf("wrote %v", writes)
-	}
-}
-
-func (w lockWorld) says(text string, parts ...string) {
-	w.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			w.Fatalf("%q is missing from:\n%s", part, text)
-		}
 	}
 }
 
@@ -131,7 +122,7 @@ func TestLocksAreOnlyReadUnlessEnforced(t *testing.T) {
 	w.SetLive("stdata", "ZRS")
 	w.lockIs(w.pass(0, "new stdata"), compare.LockNone, 0)
 	w.settle(configured, `mode = "dry-run"`)
-	w.says(w.pass(0).About(lockedID).Notes[0], "would lock")
+	wantText(w, w.pass(0).About(lockedID).Notes[0], "would lock")
 	w.wroteNothing()
 
 	w.settle(configured, enforceAtOnce)
@@ -139,16 +130,16 @@ func TestLocksAreOnlyReadUnlessEnforced(t *testing.T) {
 	w.wroteNothing()
 	w.pass(1, "lock-placed")
 	w.lockIs(w.Report("scan", w.Path("prod")), compare.LockOurs, 2)
-	w.says(w.command(0, "explain", lockedAddress, "--format", "json"), `"lock": "ours"`)
+	wantText(w, w.command(0, "explain", lockedAddress, "--format", "json"), `"lock": "ours"`)
 	allow := w.Azure.Deny("Microsoft.Authorization/locks/read", "")
 	if r := w.Report("scan"); r.About(lockedID).Lock != compare.LockUnknown || !r.Complete {
 		t.Errorf("without the right to read locks: %+v", r)
 	}
 	allow()
 
-	w.views("ZRS", "ZRS", "ZRS", "")
+	w.setValues("ZRS", "ZRS", "ZRS", "")
 	w.settle(configured, "mode = \"dry-run\"\nrelease_after = \"0s\"")
-	w.says(w.pass(1, "resolved stdata").Hints[0], "would release")
+	wantText(w, w.pass(1, "resolved stdata").Hints[0], "would release")
 	w.wroteNothing()
 }
 
@@ -156,7 +147,7 @@ func TestLockOnADiskSaysThatItIsStillDetached(t *testing.T) {
 	w := newLockWorld(t, "", "")
 	disk := "/subscriptions/" + armsim.SubscriptionID + "/resourceGroups/rg/providers/Microsoft.Compute/disks/data"
 	w.Must(w.Azure.Put(disk, "{}"))
-	w.says(w.command(0, "lock", disk), "detaching the disk")
+	wantText(w, w.command(0, "lock", disk), "detaching the disk")
 }
 
 func TestOrphanIsListedAndLeft(t *testing.T) {
@@ -165,17 +156,17 @@ func TestOrphanIsListedAndLeft(t *testing.T) {
 	w.pass(1, "lock-orphaned", "resolved stdata")
 	w.Advance(50 * time.Hour)
 	w.pass(1)
-	w.says(w.command(0, "locks"), lockedAddress, "2d 2h", "an orphan", "account_replication_type = LRS", "azdrift unlock "+lockedID)
-	w.says(w.command(0, "locks", "--format", "json"), `"status": "orphan"`)
+	wantText(w, w.command(0, "locks"), lockedAddress, "2d 2h", "an orphan", "account_replication_type = LRS", "azdrift unlock "+lockedID)
+	wantText(w, w.command(0, "locks", "--format", "json"), `"status": "orphan"`)
 	w.wroteNothing()
 }
 
 func TestLockByHand(t *testing.T) {
 	w := newLockWorld(t, configured, enforceAtOnce)
-	w.says(w.command(0, "lock", lockedAddress, "--dry-run"), "Would lock")
+	wantText(w, w.command(0, "lock", lockedAddress, "--dry-run"), "Would lock")
 	w.wroteNothing()
 	w.command(0, "lock", lockedAddress)
-	w.says(w.command(0, "lock", strings.ToUpper(lockedID)), "already locked")
+	wantText(w, w.command(0, "lock", strings.ToUpper(lockedID)), "already locked")
 	w.wroteNothing()
 	w.pass(1)
 	w.SetLive("stdata", "ZRS")
@@ -185,19 +176,19 @@ func TestLockByHand(t *testing.T) {
 
 	w.Configure("")
 	w.loseLedger()
-	w.says(w.command(0, "locks", lockedID), "set by hand", ": 1.")
-	w.says(w.command(0, "unlock", lockedID, "--owner", "them"), "--owner default")
+	wantText(w, w.command(0, "locks", lockedID), "set by hand", ": 1.")
+	wantText(w, w.command(0, "unlock", lockedID, "--owner", "them"), "--owner default")
 	w.wroteNothing()
-	w.says(w.command(0, "unlock", lockedID, "--dry-run"), "Would remove")
+	wantText(w, w.command(0, "unlock", lockedID, "--dry-run"), "Would remove")
 	w.wroteNothing()
-	w.says(w.command(0, "unlock", lockedID), "Removed")
-	w.says(w.command(0, "unlock", lockedID), "has no lock")
+	wantText(w, w.command(0, "unlock", lockedID), "Removed")
+	wantText(w, w.command(0, "unlock", lockedID), "has no lock")
 	for _, id := range []string{clitest.ID("absent"), "/subscriptions/" + armsim.SubscriptionID + "/resourceGroups/rg", lockedID + "/../x"} {
 		w.command(1, "lock", id)
 		w.wroteNothing()
 	}
 	w.Azure.Deny("Microsoft.Authorization/locks/read", "")
-	w.says(w.command(1, "locks", lockedID), "there may be more")
+	wantText(w, w.command(1, "locks", lockedID), "there may be more")
 }
 
 func TestLockOnANestedResource(t *testing.T) {
@@ -210,9 +201,9 @@ func TestLockOnANestedResource(t *testing.T) {
 	if locks := w.Azure.Locks(); len(locks) != 1 || !strings.EqualFold(locks[0].Scope, database) {
 		t.Fatalf("locks: %v", locks)
 	}
-	w.says(w.command(0, "locks", server), "My App", ": 1.")
-	w.says(w.command(0, "unlock", server), "has no lock")
-	w.says(w.command(0, "unlock", database), "Removed")
+	wantText(w, w.command(0, "locks", server), "My App", ": 1.")
+	wantText(w, w.command(0, "unlock", server), "has no lock")
+	wantText(w, w.command(0, "unlock", database), "Removed")
 }
 
 func TestUnlockLeavesALockThatOnlyHasOurName(t *testing.T) {
@@ -223,7 +214,7 @@ func TestUnlockLeavesALockThatOnlyHasOurName(t *testing.T) {
 	w.Azure.HideFromLists(theirs.ID())
 	w.loseLedger()
 	w.pass(2, "new stdata")
-	w.says(w.command(0, "unlock", lockedAddress), "Still locked by "+theirs.Name)
+	wantText(w, w.command(0, "unlock", lockedAddress), "Still locked by "+theirs.Name)
 	if left := w.Azure.Locks(); !slices.Equal(left, []armsim.Lock{theirs}) {
 		t.Errorf("left: %v", left)
 	}
@@ -232,7 +223,7 @@ func TestUnlockLeavesALockThatOnlyHasOurName(t *testing.T) {
 func TestUnlockRefusesAnAmbiguousAddress(t *testing.T) {
 	w := newLockWorld(t, configured+strings.ReplaceAll(configured, "prod", "twin"), "")
 	w.Terraform("twin", clitest.Account{Name: "stdata", Config: "LRS", State: "LRS"})
-	w.says(w.command(1, "unlock", lockedAddress), "ambiguous")
+	wantText(w, w.command(1, "unlock", lockedAddress), "ambiguous")
 }
 
 // chatLimit is where a chat message starts to cut a text.
@@ -272,7 +263,7 @@ func (w lockWorld) one(notices map[string][]string, kind string) string {
 // follow runs the command that ends a text, with no source and no owner set.
 func (w lockWorld) follow(text, verb string) string {
 	w.Helper()
-	w.says(text, "azdrift "+verb+" /")
+	wantText(w, text, "azdrift "+verb+" /")
 	_, id, _ := strings.Cut(text, "azdrift "+verb+" ")
 	w.Configure("")
 	return w.command(0, strings.Fields(verb+" "+id)...)
@@ -283,9 +274,9 @@ func TestDryRunSaysWhatElseALockBlocks(t *testing.T) {
 	w := newLockWorld(t, configured, `mode = "dry-run"`)
 	w.SetLive("stdata", "ZRS")
 	r := w.Report("run", "--once")
-	w.says(strings.Join(w.hook.Take()[0].Items[0].Finding.Notes[:2], "\n"), append(blocked, "data plane")...)
-	w.says(strings.Join(r.Hints, "\n"), blocked...)
-	w.says(w.command(0, "lock", lockedAddress, "--dry-run"), append(blocked, "data plane")...)
+	wantText(w, strings.Join(w.hook.Take()[0].Items[0].Finding.Notes[:2], "\n"), append(blocked, "data plane")...)
+	wantText(w, strings.Join(r.Hints, "\n"), blocked...)
+	wantText(w, w.command(0, "lock", lockedAddress, "--dry-run"), append(blocked, "data plane")...)
 	w.wroteNothing()
 }
 
@@ -295,7 +286,7 @@ func TestCommandsInNoticesWorkOnAnotherMachine(t *testing.T) {
 		w := newLockedWorld(t, locks)
 		w.command(0, "unlock", lockedID)
 		w.pass(0)
-		w.says(w.follow(w.one(w.notices(), "lock-missing"), "lock"), "Locked", "azdrift-platform-")
+		wantText(w, w.follow(w.one(w.notices(), "lock-missing"), "lock"), "Locked", "azdrift-platform-")
 	})
 	t.Run("unlock", func(t *testing.T) {
 		w := newLockedWorld(t, locks)
@@ -308,7 +299,7 @@ func TestCommandsInNoticesWorkOnAnotherMachine(t *testing.T) {
 		w := newLockWorld(t, configured, locks)
 		w.command(0, "convert", lockedID, "--to", "ZRS", "--yes")
 		w.Must(w.Azure.FailConversion(lockedID, "archived blobs"))
-		w.says(w.follow(w.one(w.notices(), "lock-held"), "convert"), "Standard_ZRS")
+		wantText(w, w.follow(w.one(w.notices(), "lock-held"), "convert"), "Standard_ZRS")
 	})
 }
 

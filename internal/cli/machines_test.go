@@ -11,7 +11,7 @@ import (
 const machineType = "Microsoft.Compute/virtualMachines"
 
 // deallocated manages a machine with a Standard_LRS disk, whose body lacks the disk's type.
-func (h *holdings) deallocated(name, liveType string) string {
+func (h *stateWorld) deallocated(name, liveType string) string {
 	id, disk := topLevelID(machineType, name), topLevelID("Microsoft.Compute/disks", name)
 	h.Must(h.Azure.Put(disk, fmt.Sprintf(`{"sku": {"name": %q}}`, liveType)))
 	h.Must(h.Azure.Put(id, fmt.Sprintf(`{"properties": {"storageProfile": {"osDisk": {"managedDisk": {"id": %q}}}}}`, disk)))
@@ -22,7 +22,7 @@ func (h *holdings) deallocated(name, liveType string) string {
 func TestADeallocatedMachineIsJudgedByItsDisk(t *testing.T) {
 	for _, inventory := range []string{"arm", "graph"} {
 		t.Run(inventory, func(t *testing.T) {
-			h := newHoldings(t, "")
+			h := newStateWorld(t, "")
 			h.Write("azdrift.toml", readText(h.World, h.Path("azdrift.toml"))+fmt.Sprintf("inventory = %q\n", inventory))
 			for n := range 20 {
 				h.deallocated(fmt.Sprint("vm", n), "Standard_LRS")
@@ -41,7 +41,7 @@ func TestADeallocatedMachineIsJudgedByItsDisk(t *testing.T) {
 }
 
 func TestMachinesServersAndContainersAreLockedAndReported(t *testing.T) {
-	h := newHoldings(t, "[locks]\nmode = \"enforce\"\nrelease_after = \"0s\"\n")
+	h := newStateWorld(t, "[locks]\nmode = \"enforce\"\nrelease_after = \"0s\"\n")
 	machine, server := h.deallocated("vm", "Premium_LRS"), h.create(topLevelID("Microsoft.Sql/servers", "sql"))
 	container := h.create(containerID("stdata", "data"))
 	h.account("stdata", 0)
@@ -68,7 +68,7 @@ func TestMachinesServersAndContainersAreLockedAndReported(t *testing.T) {
 }
 
 func TestAMachineMadeFromItsDiskMustIgnoreItsImage(t *testing.T) {
-	h := newHoldings(t, "")
+	h := newStateWorld(t, "")
 	id := topLevelID(machineType, "vm")
 	h.Must(h.Azure.Put(id, `{"properties": {"storageProfile": {"osDisk": {"createOption": "Attach"}}}}`))
 	h.manage("azurerm_linux_virtual_machine", "vm", id, "source_image_id", "base")

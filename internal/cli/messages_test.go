@@ -52,7 +52,7 @@ func (c *chat) read(answer string) (text string) {
 	return text
 }
 
-func wantText(t *testing.T, text string, parts ...string) {
+func wantText(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {

@@ -13,8 +13,8 @@ import (
 
 const preventsDestroy = "lifecycle {\n prevent_destroy = true\n}"
 
-// protectedEstate has accounts that are named after what protects them.
-func protectedEstate(t *testing.T) *clitest.World {
+// newProtectedWorld has accounts that are named after what protects them.
+func newProtectedWorld(t *testing.T) *clitest.World {
 	t.Parallel()
 	w := clitest.New(t)
 	accounts := []clitest.Account{
@@ -57,7 +57,7 @@ func expectProtection(w *clitest.World, want map[string]string, args ...string) 
 }
 
 func TestScanSaysWhatWouldStopADestroy(t *testing.T) {
-	w := protectedEstate(t)
+	w := newProtectedWorld(t)
 	expectProtection(w, map[string]string{
 		"stbare": "none none unset", "stours": "lock ours unset", "stother": "lock other unset", "stmanaged": "none none unset",
 		"stremoved": "none none unset", "stprevent": "prevent_destroy none set", "stmaybe": "unknown none unknown",

@@ -15,7 +15,7 @@ const upstreamOutputs = "data.terraform_remote_state.up.outputs"
 
 func TestNoSecretOfAnUpstreamStateIsRepeated(t *testing.T) {
 	t.Parallel()
-	n := newNest(t)
+	n := newCanaryWorld(t)
 	n.Configure(fmt.Sprintf("[[source]]\nname = 'prod'\ntf_dir = 'prod'\n[ledger]\npath = 'ledger'\n[locks]\nmode = 'enforce'\n[[notify]]\ntype = 'webhook'\nurl = %q\n", n.url+"/hook"))
 	n.Write("up.tfstate", `{"version":4,"outputs":{"marked":{"value":"CANARYa","type":"string","sensitive":true},"plain":{"value":"CANARYb","type":"string"},
 "CANARYname":{"value":{"CANARYkey":1},"type":["map","number"]}},
