@@ -10,13 +10,11 @@ import (
 	_ "time/tzdata" // Schedules may name a zone, and a minimal image has none.
 
 	"github.com/azdrift/azdrift/internal/cli"
-	"github.com/azdrift/azdrift/internal/gcpace"
 )
 
 func main() { os.Exit(run()) }
 
 func run() int {
-	gcpace.Start()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first signal winds down; the second ends the process at once.

@@ -8,7 +8,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/azdrift/azdrift/internal/gcpace"
 	"github.com/azdrift/azdrift/state"
 )
 
@@ -187,7 +186,6 @@ func (b *bench) largeState(ctx context.Context) error {
 
 // readState is the process that only reads a state.
 func readState(path string) error {
-	gcpace.Start()
 	_, err := state.ReadFile(path)
 	return err
 }
