@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -43,34 +44,43 @@ type attribute struct {
 
 // attributes works out the value that Terraform wants of each attribute, so that the
 // rules need not know where it came from.
-func (r *resourceInstance) attributes(properties Values) []attribute {
-	attributes := slices.Grow(r.spareAttributes[:0], len(r.typ.Attributes))[:len(r.typ.Attributes)]
-	r.spareAttributes = nil
-	var changedBlocks []string
-	for i := range attributes {
-		a, entry := &attributes[i], &r.typ.Attributes[i]
-		*a = attribute{Attribute: entry, state: entry.Stored(r.state.Values)}
-		r.findLive(a, properties)
-		r.findWanted(a)
-		r.respell(a)
-		switch {
-		case a.notRead && slices.Contains(changedBlocks, catalog.Block(a.Name)):
-			a.live, a.state = a.wanted, a.wanted // Its block has come or gone in Azure, and that decides.
-		case strings.HasSuffix(a.Name, ".#") && a.live != a.state:
-			changedBlocks = append(changedBlocks, a.Name)
+func (r *resourceInstance) attributes(properties Values) iter.Seq[attribute] {
+	return func(yield func(attribute) bool) {
+		var changedBlocks []string
+		for i := range r.typ.Attributes {
+			a := attribute{Attribute: &r.typ.Attributes[i]}
+			a.state = a.Stored(r.state.Values)
+			r.findLive(&a, properties)
+			r.findWanted(&a)
+			r.respell(&a)
+			switch {
+			case a.notRead && slices.Contains(changedBlocks, catalog.Block(a.Name)):
+				a.live, a.state = a.wanted, a.wanted // Its block has come or gone in Azure, and that decides.
+			case strings.HasSuffix(a.Name, ".#") && a.live != a.state:
+				changedBlocks = append(changedBlocks, a.Name)
+			}
+			if a.sensitive, a.ignored = a.Sensitive || a.setting.Sensitive || r.state.hides(a.Name), r.ignores(&a); !yield(a) {
+				return
+			}
 		}
-		a.sensitive, a.ignored = a.Sensitive || a.setting.Sensitive || r.state.hides(a.Name), r.ignores(a)
 	}
-	return attributes
 }
 
 // plannedAttributes adds what earlier passes, the graph and the body of an azapi_resource say.
-func (r *resourceInstance) plannedAttributes(properties Values) []attribute {
-	attributes := r.attributes(properties)
-	if r.recall(attributes); r.isAzapi() {
-		return r.planAzapi(attributes, properties)
+// The type's own attributes come first.
+func (r *resourceInstance) plannedAttributes(properties Values) iter.Seq[attribute] {
+	recalled := func(yield func(attribute) bool) {
+		for a := range r.attributes(properties) {
+			r.markUnknown(&a)
+			if r.recall(&a); !yield(a) {
+				return
+			}
+		}
 	}
-	return attributes
+	if r.isAzapi() {
+		return slices.Values(r.planAzapi(slices.Collect(recalled), properties))
+	}
+	return recalled
 }
 
 func (r *resourceInstance) findLive(a *attribute, properties Values) {
@@ -105,16 +115,13 @@ func (r *resourceInstance) respell(a *attribute) {
 	}
 }
 
-// markUnknown finds the attributes whose value the plan will not know.
-func (r *resourceInstance) markUnknown(attributes []attribute) {
-	for i := range attributes {
-		a := &attributes[i]
-		if a.ignored {
-			continue
-		}
-		if a.doubt = r.waitsFor(&a.setting, r.label()); a.doubt.upstream != nil {
-			a.upstream, a.wanted, a.basis, a.omitted = a.doubt.upstream, unknownValue, BasisConfig, false
-		}
+// markUnknown notes whether the plan will not know an attribute's value.
+func (r *resourceInstance) markUnknown(a *attribute) {
+	if a.ignored {
+		return
+	}
+	if a.doubt = r.waitsFor(&a.setting, r.label()); a.doubt.upstream != nil {
+		a.upstream, a.wanted, a.basis, a.omitted = a.doubt.upstream, unknownValue, BasisConfig, false
 	}
 }
 

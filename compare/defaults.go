@@ -33,22 +33,18 @@ func (r *resourceInstance) appliedSince() bool {
 	return r.seen.Serial > 0 && r.source.Serial > r.seen.Serial
 }
 
-// noteTrust picks the defaults that a later pass may trust.
-func (r *resourceInstance) noteTrust(attributes []attribute) {
-	r.trusted = nil
-	for i := range attributes {
-		a := &attributes[i]
-		was, trusted := r.seen.Trusted[a.Name]
-		last, saw := r.seen.Values[a.Name]
-		r.refreshable = r.refreshable || !a.notRead && !r.unread && (a.state != "" && !same(a.state, a.live) || saw && !same(last, a.live))
-		agrees := len(r.defaultsOf(a)) > 0 && !a.ignored && same(a.wanted, a.state)
-		outlasted := r.appliedSince() && slices.Contains(r.seen.Agreed, a.Name) && same(r.seen.Values[a.Name], a.state) && same(a.state, a.live)
-		if r.trustsEdit(a) || agrees && (outlasted || trusted && same(was, a.state)) {
-			if r.trusted == nil {
-				r.trusted = Values{}
-			}
-			r.trusted[a.Name] = a.state
+// noteTrust keeps an attribute's default if a later pass may trust it.
+func (r *resourceInstance) noteTrust(a *attribute) {
+	was, trusted := r.seen.Trusted[a.Name]
+	last, saw := r.seen.Values[a.Name]
+	r.refreshable = r.refreshable || !a.notRead && !r.unread && (a.state != "" && !same(a.state, a.live) || saw && !same(last, a.live))
+	agrees := len(r.defaultsOf(a)) > 0 && !a.ignored && same(a.wanted, a.state)
+	outlasted := r.appliedSince() && slices.Contains(r.seen.Agreed, a.Name) && same(last, a.state) && same(a.state, a.live)
+	if r.trustsEdit(a) || agrees && (outlasted || trusted && same(was, a.state)) {
+		if r.trusted == nil {
+			r.trusted = Values{}
 		}
+		r.trusted[a.Name] = a.state
 	}
 }
 
@@ -109,34 +105,30 @@ func (r *resourceInstance) witnessed(a *attribute) bool {
 	return r.pending(a.Name, a.wanted) || overridden && r.sawChange(a)
 }
 
-// noteOverrides picks the contradictions that a later pass must know of.
-func (r *resourceInstance) noteOverrides(attributes []attribute) {
-	r.overridden, r.agreed = nil, nil
-	for i := range attributes {
-		a := &attributes[i]
-		passed, keep := r.seen.Overridden[a.Name]
-		switch {
-		case len(a.contradicted) > 0:
-			// A default that agreed with state on the last pass has been edited since.
-			if keep = keep || len(r.seen.Values) == 0; !a.sensitive {
-				passed = a.wanted
-			}
-		case a.basis == BasisState:
-		case len(r.defaultsOf(a)) == 0:
-			keep = false
-		case same(a.state, a.live) && !a.ignored:
-			// If neither state nor Azure has moved since they agreed with it, the default was edited.
-			edited := slices.Contains(r.seen.Agreed, a.Name) && same(r.seen.Values[a.Name], a.live)
-			if passed, keep = a.state, a.differs() && !edited; !keep {
-				r.agreed = append(r.agreed, a.Name)
-			}
+// noteOverride keeps a contradiction of an attribute's default that a later pass must know of.
+func (r *resourceInstance) noteOverride(a *attribute) {
+	passed, keep := r.seen.Overridden[a.Name]
+	switch {
+	case len(a.contradicted) > 0:
+		// A default that agreed with state on the last pass has been edited since.
+		if keep = keep || len(r.seen.Values) == 0; !a.sensitive {
+			passed = a.wanted
 		}
-		if keep && (passed != "" || !a.sensitive) {
-			if r.overridden == nil {
-				r.overridden = Values{}
-			}
-			r.overridden[a.Name] = passed
+	case a.basis == BasisState:
+	case len(r.defaultsOf(a)) == 0:
+		keep = false
+	case same(a.state, a.live) && !a.ignored:
+		// If neither state nor Azure has moved since they agreed with it, the default was edited.
+		edited := slices.Contains(r.seen.Agreed, a.Name) && same(r.seen.Values[a.Name], a.live)
+		if passed, keep = a.state, a.differs() && !edited; !keep {
+			r.agreed = append(r.agreed, a.Name)
 		}
+	}
+	if keep && (passed != "" || !a.sensitive) {
+		if r.overridden == nil {
+			r.overridden = Values{}
+		}
+		r.overridden[a.Name] = passed
 	}
 }
 

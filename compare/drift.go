@@ -9,46 +9,46 @@ import (
 
 // drift predicts what the attributes of a resource that stays managed do to the plan.
 func (r *resourceInstance) drift() effect {
-	attributes := r.plannedAttributes(r.live.Properties)
-	r.noteOverrides(attributes[:len(r.typ.Attributes)])
-	r.noteTrust(attributes[:len(r.typ.Attributes)])
-	for i := range attributes {
-		switch a := &attributes[i]; {
-		case r.partlyIgnored(a) != "":
-			r.configUnknown(r.partlyIgnored(a), a.position())
-		case a.ignored || a.upstream != nil:
-		case a.basis == BasisState:
-			r.configUnknown(a.setting.Reason, a.position())
-		case a.doubt.doubt != "":
-			r.configUnknown(a.doubt.doubt, a.doubt.position)
-		}
-	}
-	if inSync(attributes) && !r.typ.Suspects(r.live.Properties) && !r.ignoresChecked(attributes) {
-		r.spareAttributes = attributes
+	if r.survey() && !r.typ.Suspects(r.live.Properties) {
 		return effect{}
 	}
+	attributes := slices.Collect(r.plannedAttributes(r.live.Properties))
 	var e effect
 	e, r.planned = r.effectOf(attributes, r.live.Properties)
 	r.expect(e.alarming(), attributes)
 	return e
 }
 
-// ignoresChecked reports whether ignore_changes writes a live value into the configuration,
-// where a check of the provider may refuse it.
-func (r *resourceInstance) ignoresChecked(attributes []attribute) bool {
-	return slices.ContainsFunc(attributes, func(a attribute) bool {
-		return a.ignored && len(a.ARM) > 0 && r.live.Properties[a.ARM[0]] != "" &&
-			slices.ContainsFunc(r.typ.Checks, func(c catalog.Check) bool { return c.Attribute == a.Name })
-	})
+// survey notes what is unknown of each attribute, and what the next pass must know of it.
+// It holds one at a time, since nearly all resources are in sync and need no plan.
+func (r *resourceInstance) survey() (inSync bool) {
+	inSync, r.listSuffices = true, r.live.Listed && !r.isAzapi()
+	count := 0
+	for a := range r.plannedAttributes(r.live.Properties) {
+		if count++; count <= len(r.typ.Attributes) {
+			r.noteOverride(&a)
+			r.noteTrust(&a)
+		}
+		switch {
+		case r.partlyIgnored(&a) != "":
+			r.configUnknown(r.partlyIgnored(&a), a.position())
+		case a.ignored || a.upstream != nil:
+		case a.basis == BasisState:
+			r.configUnknown(a.setting.Reason, a.position())
+		case a.doubt.doubt != "":
+			r.configUnknown(a.doubt.doubt, a.doubt.position)
+		}
+		inSync = inSync && !a.differs() && !a.stale() && !r.ignoresChecked(&a)
+		r.listSuffices = r.listSuffices && inSync && !r.listLacks(&a)
+	}
+	return inSync
 }
 
-func inSync(attributes []attribute) bool {
-	for i := range attributes {
-		if attributes[i].differs() || attributes[i].stale() {
-			return false
-		}
-	}
-	return true
+// ignoresChecked reports whether ignore_changes writes a live value into the configuration,
+// where a check of the provider may refuse it.
+func (r *resourceInstance) ignoresChecked(a *attribute) bool {
+	return a.ignored && len(a.ARM) > 0 && r.live.Properties[a.ARM[0]] != "" &&
+		slices.ContainsFunc(r.typ.Checks, func(c catalog.Check) bool { return c.Attribute == a.Name })
 }
 
 // alarming reports whether attributes are certain to do harm.

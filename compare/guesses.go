@@ -169,6 +169,7 @@ func judge(source *Source) *predictor {
 }
 
 func (p *predictor) addWarnings(guessed *predictor) {
+	maps.Copy(p.needGet, guessed.needGet)
 	type object struct{ address, deposed string }
 	findings := map[object]*Finding{}
 	for _, g := range guessed.instances {

@@ -138,7 +138,7 @@ type Live struct {
 	// are encoded as a URL's query, with their keys in lower case.
 	KeptTags string
 	// Listed means that Properties come from a list or from Resource Graph, which
-	// can lack a field that a GET has. See [InDoubt].
+	// can lack a field that a GET has. See [Result.NeedsGet].
 	Listed     bool
 	Conversion Conversion
 	// MovedTo is, for a resource that is [Gone], the id of one with the same

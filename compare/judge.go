@@ -15,7 +15,7 @@ func Judge(source Source) Result {
 	p := judge(&source)
 	result := Result{
 		Seen: make(map[string]Seen, len(p.instances)), Problems: p.problems(), Mismatch: p.mismatch != "", Unwatched: countUnwatched(&source),
-		Unconfirmed: p.unconfirmed,
+		Unconfirmed: p.unconfirmed, NeedsGet: p.needGet,
 	}
 	result.Resources = slices.Grow(result.Resources, len(p.instances))
 	worst := map[string]*Finding{}
@@ -55,6 +55,9 @@ func judgeAsGiven(source *Source) *predictor {
 		source: source.Name, apply: "the next apply", intended: Warning, foldsChildren: true, terraform: terraformOf(source, p.config),
 	})
 	for i, r := range p.instances {
+		if r.needsGet() {
+			p.needGet[Key(r.id)] = true
+		}
 		if r.finding = findings[i]; r.finding != nil {
 			r.resource.Outcome = r.finding.Outcome
 		} else if len(r.causes) > 0 {

@@ -52,26 +52,22 @@ func sameInstant(a, b string) bool {
 
 // recall lets memory stand in for a configuration that is not known, ahead of
 // state, which a refresh-only apply overwrites while the replace stays pending.
-func (r *resourceInstance) recall(attributes []attribute) {
-	r.markUnknown(attributes)
-	for i := range attributes {
-		a := &attributes[i]
-		if a.notRead || a.upstream != nil {
-			continue
-		}
-		if a.basis != BasisState || a.Identity {
-			r.doubtDefault(a)
-			continue
-		}
-		expected, found := r.seen.Expected[a.Name]
-		if last, saw := r.seen.Values[a.Name]; !found && saw && same(a.state, a.live) {
-			// Both the change and the refresh fell between two passes. It can't have
-			// been Terraform's own change if Terraform can't make it in place.
-			expected, found = last, r.onlyByReplace(a, last)
-		}
-		if found && !same(expected, a.wanted) && r.endangers(a, expected) {
-			a.wanted, a.remembered = expected, true
-		}
+func (r *resourceInstance) recall(a *attribute) {
+	if a.notRead || a.upstream != nil {
+		return
+	}
+	if a.basis != BasisState || a.Identity {
+		r.doubtDefault(a)
+		return
+	}
+	expected, found := r.seen.Expected[a.Name]
+	if last, saw := r.seen.Values[a.Name]; !found && saw && same(a.state, a.live) {
+		// Both the change and the refresh fell between two passes. It can't have
+		// been Terraform's own change if Terraform can't make it in place.
+		expected, found = last, r.onlyByReplace(a, last)
+	}
+	if found && !same(expected, a.wanted) && r.endangers(a, expected) {
+		a.wanted, a.remembered = expected, true
 	}
 }
 

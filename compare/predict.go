@@ -25,8 +25,8 @@ type predictor struct {
 	instances []*resourceInstance
 	ids       armIDs
 	profiles  map[profileKey]Values
-	// spareAttributes were those of a resource that is in sync, and may be overwritten.
-	spareAttributes []attribute
+	// needGet is as [Result.NeedsGet].
+	needGet map[string]bool
 	// graph is built when first needed.
 	graph *graph
 	// triggers is built when first needed, and goes by where a value is written.
@@ -47,6 +47,8 @@ type resourceInstance struct {
 	liveValues       Values
 
 	resolved bool
+	// listSuffices means that it is known to need no field that its list lacks.
+	listSuffices bool
 	// planned is the plan for the judged attributes alone, as they are today.
 	planned catalog.Plan
 	whole   *wholePlan
@@ -62,7 +64,7 @@ type resourceInstance struct {
 }
 
 func newPredictor(source *Source) *predictor {
-	p := &predictor{source: source, fit: fitOf(source), ids: armIDs{state: source.State}, profiles: map[profileKey]Values{}}
+	p := &predictor{source: source, fit: fitOf(source), ids: armIDs{state: source.State}, profiles: map[profileKey]Values{}, needGet: map[string]bool{}}
 	p.provider.Pin(source.ProviderVersion, "provider_version")
 	if source.Config != nil {
 		p.provider.Pin(source.Config.LockedVersion, ".terraform.lock.hcl")

@@ -20,6 +20,9 @@ type Result struct {
 	Mismatch bool
 	// Unconfirmed lists the guesses that the names in state do not bear out.
 	Unconfirmed []string
+	// NeedsGet has, by [Key], the resources whose verdict rests on a field that their
+	// list lacks. Read those again with [Ref.ByID], and judge again.
+	NeedsGet map[string]bool
 	// Seen is for the next pass, by [Key]. It covers what was found in Azure.
 	// Entries share their Values, so callers must not change them.
 	Seen map[string]Seen

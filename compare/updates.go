@@ -99,8 +99,10 @@ func (r *resourceInstance) wholePlan() *wholePlan {
 	if r.declaration.Whole {
 		whole.typ = r.typ.Whole()
 	}
-	attributes := whole.attributes(whole.live.Properties)
-	whole.markUnknown(attributes)
+	attributes := slices.Collect(whole.attributes(whole.live.Properties))
+	for i := range attributes {
+		whole.markUnknown(&attributes[i])
+	}
 	planned, _ := whole.worstPlan(attributes, whole.live.Properties, withIgnores)
 	for _, d := range planned.Diffs {
 		// What the provider makes of an omission inside a block is too often a matter of its own code.

@@ -42,14 +42,17 @@ func (c *checker) judge(ctx context.Context, input *compare.Source, m memory) (v
 	if c.usesGraph() {
 		unconfirmed = c.confirm(ctx, input.Live, m.refs, c.atStake(input, m))
 	}
-	for {
-		c.readByID(ctx, input.Live, m.refs, compare.InDoubt(*input))
-		if c.visitor.ReadByID != nil {
-			for _, keys := range c.visitor.ReadByID(input) {
-				c.readByID(ctx, input.Live, m.refs, keys)
+	for wantedByID := c.visitor.ReadByID; ; {
+		verdict = compare.Judge(*input)
+		reread := c.readByID(ctx, input.Live, m.refs, verdict.NeedsGet)
+		if wantedByID != nil {
+			for _, keys := range wantedByID(input) {
+				reread = c.readByID(ctx, input.Live, m.refs, keys) || reread
 			}
 		}
-		verdict = compare.Judge(*input)
+		if wantedByID = nil; reread {
+			continue
+		}
 		before := len(unconfirmed)
 		if before > 0 {
 			unconfirmed = c.confirm(ctx, input.Live, unconfirmed, noteworthy(input, verdict))
@@ -60,11 +63,11 @@ func (c *checker) judge(ctx context.Context, input *compare.Source, m memory) (v
 	}
 }
 
-// readByID replaces what a list said of some resources with a GET of each. One
-// whose GET fails becomes unchecked.
-func (c *checker) readByID(ctx context.Context, live map[string]compare.Live, refs []compare.Ref, keys map[string]bool) {
+// readByID replaces what a list said of some resources with a GET of each, and reports
+// whether there were any. One whose GET fails becomes unchecked.
+func (c *checker) readByID(ctx context.Context, live map[string]compare.Live, refs []compare.Ref, keys map[string]bool) bool {
 	if len(keys) == 0 {
-		return
+		return false
 	}
 	var wanted []compare.Ref
 	for _, ref := range refs {
@@ -75,6 +78,7 @@ func (c *checker) readByID(ctx context.Context, live map[string]compare.Live, re
 		}
 	}
 	maps.Copy(live, c.inventory.Read(ctx, wanted))
+	return len(wanted) > 0
 }
 
 // confirm reads the doubted resources through ARM, and returns the others.
