@@ -2,8 +2,8 @@ package azure
 
 import (
 	"context"
-	"hash/maphash"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -202,7 +202,7 @@ func (u *graphUsage) listIsDue(subscription string, pass int64, now time.Time) b
 	defer u.mu.Unlock()
 	switch r, known := u.relists[subscription]; {
 	case !known:
-		u.relists[subscription] = relist{next: now.Add(time.Duration(maphash.String(hashSeed, subscription)>>1) % relistPeriod)}
+		u.relists[subscription] = relist{next: now.Add(rand.N(relistPeriod))}
 	case pass > 1 && now.After(r.next):
 		u.relists[subscription] = relist{now.Add(relistPeriod), pass}
 	}

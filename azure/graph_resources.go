@@ -76,7 +76,7 @@ func (s *session) queryResources(ctx context.Context, typ *compare.Type, subscri
 		return graphResult{}, nil
 	}
 	reader := s.newBodyReader(typ)
-	rows := graphResult{table: reader.newTable(), sizes: map[string]int{}}
+	rows := graphResult{sizes: map[string]int{}}
 	for skipToken, pages := "", 1; ; pages++ {
 		before := rows.size()
 		limited, cancel := context.WithTimeout(ctx, graphPageTimeout)

@@ -259,10 +259,7 @@ func (i *Inventory) confirmGone(ctx context.Context, r *resource, listErr error)
 // With several, the name is too common to mean anything.
 func inAnotherGroup(id armid.ID, all table) (match armid.ID, ok bool) {
 	matches := 0
-	for listed := range all.ids() {
-		if !strings.EqualFold(armid.ID(listed).Name(), id.Name()) {
-			continue
-		}
+	for _, listed := range all.named(id.Name()) {
 		if other, err := armid.Parse(listed); err == nil && !strings.EqualFold(other.Group(), id.Group()) {
 			match, matches = other, matches+1
 		}

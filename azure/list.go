@@ -34,21 +34,14 @@ type item struct {
 // The SDK's models would take far more time and memory, and drop unknown fields.
 type bodyReader struct {
 	picker *jsonpath.Picker
-	// paths are all that an item can have, the id first.
-	paths []string
 	// whole is nil unless the whole body matters.
 	whole   func(body []byte) string
 	tagKeys []string
 }
 
 func (s *session) newBodyReader(t *compare.Type) bodyReader {
-	paths := t.ARMPaths()
-	selection := jsonpath.Selection{Paths: slices.Concat(paths, []string{"id"}), Raw: []string{compare.TagsKey}}
-	r := bodyReader{jsonpath.Compile(selection), slices.Concat([]string{"id", compare.TagsKey}, paths), t.BodyReader(), s.tagKeys}
-	if r.whole != nil {
-		r.paths = append(r.paths, azapi.Key)
-	}
-	return r
+	selection := jsonpath.Selection{Paths: slices.Concat(t.ARMPaths(), []string{"id"}), Raw: []string{compare.TagsKey}}
+	return bodyReader{jsonpath.Compile(selection), t.BodyReader(), s.tagKeys}
 }
 
 func (r bodyReader) item(d *jsontext.Decoder) (item, error) {
@@ -99,7 +92,7 @@ func (r bodyReader) page(body []byte) (items []item, nextLink string, err error)
 // listResources reads the resources at a path. After an error it has the pages that came before.
 func (s *session) listResources(ctx context.Context, op operation, path string, t *compare.Type) (table, error) {
 	reader := s.newBodyReader(t)
-	all := reader.newTable()
+	var all table
 	err := s.list(ctx, op, path, t.APIVersion(), func(body []byte) (string, int, error) {
 		items, nextLink, err := reader.page(body)
 		for _, found := range items {

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/locator"
 	"github.com/azdrift/azdrift/internal/prior"
 	"github.com/azdrift/azdrift/internal/tfconfig"
@@ -37,12 +36,12 @@ type cached struct {
 
 	where, version string
 	// state was read with the keep-list stateKeeps.
-	state      packed[state.State]
+	state      *compactState
 	stateKeeps prior.Keep
 	// keep and config hold while reads are unchanged, and config while the state has declaredFor as its checksum.
 	reads       *tfmodule.Dependencies
 	keep        prior.Keep
-	config      packed[compare.Config]
+	config      *compactConfig
 	declaredFor [sha256.Size]byte
 	// receipts are for the lookups behind config, which must hold too.
 	receipts []receipt
@@ -113,16 +112,13 @@ func (c *cached) readState(ctx context.Context, entry *state.Entry, keep prior.K
 	case err != nil:
 		return nil, status, err
 	case read == nil:
-		if read = c.state.unpack(); keep != nil && read.Prior == nil {
-			read.Prior = prior.Objects{} // Packing drops an empty map.
-		}
-		return read, status, nil
+		return c.state.expand(), status, nil
 	}
 	work.StatesRead++
 	if c != nil {
 		c.where, c.version, c.state, c.stateKeeps = entry.Where, "", nil, keep
 		if status.Version != "" && !status.Fresh {
-			c.state, c.version = pack(read), status.Version
+			c.state, c.version = compactStateOf(read), status.Version
 		}
 	}
 	return read, status, nil

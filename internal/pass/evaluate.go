@@ -89,7 +89,7 @@ func (c *configuration) declare(ctx context.Context, state tfconfig.State, work 
 	}
 	if c.evaluator == nil && c.err == nil {
 		if sum == c.cached.declaredFor && c.lookups.hold(ctx, c.cached.receipts) {
-			return c.cached.config.unpack(), nil
+			return c.cached.config.expand(), nil
 		}
 		c.reload(ctx, &state)
 	}
@@ -113,7 +113,7 @@ func (c *configuration) declare(ctx context.Context, state tfconfig.State, work 
 	if c.evaluator, err = nil, cmp.Or(err, ctx.Err()); err == nil && c.reads != nil {
 		c.reads.Close()
 		c.cached.receipts = receipts
-		c.cached.reads, c.cached.keep, c.cached.config, c.cached.declaredFor = c.reads, c.keep, pack(config), sum
+		c.cached.reads, c.cached.keep, c.cached.config, c.cached.declaredFor = c.reads, c.keep, compactConfigOf(config), sum
 	}
 	return config, err
 }
