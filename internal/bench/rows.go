@@ -31,6 +31,7 @@ var groups = []struct {
 	{"state", (*bench).largeState},
 	{"findings", (*bench).manyFindings},
 	{"fix", (*bench).fix},
+	{"checkout", (*bench).checkout},
 }
 
 func groupNames() []string {

@@ -15,7 +15,38 @@ import (
 
 // TarGz unpacks a gzipped tar archive.
 func (w *Writer) TarGz(ctx context.Context, content io.Reader) error {
-	unpacked, err := gzip.NewReader(content)
+	return w.unpack(ctx, content, walkTarGz)
+}
+
+// Zip unpacks a zip archive.
+func (w *Writer) Zip(ctx context.Context, content io.Reader) error {
+	return w.unpack(ctx, content, walkZip)
+}
+
+// unpack saves the archive first, since it is read twice.
+func (w *Writer) unpack(ctx context.Context, content io.Reader, walk func(*io.SectionReader, visitor) error) error {
+	file, err := os.CreateTemp(w.scratch, "archive")
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	length, err := io.Copy(file, content)
+	if err != nil {
+		return err
+	}
+	return w.extract(ctx, func(visit visitor) error {
+		return walk(io.NewSectionReader(file, 0, length), func(m member) error {
+			// Careless packing includes .git. It is left out, but counts towards the limits.
+			if m.name = path.Clean(m.name); strings.HasPrefix(m.name+"/", ".git/") {
+				m.name, m.mode = ".", fs.ModeDir
+			}
+			return visit(m)
+		})
+	})
+}
+
+func walkTarGz(file *io.SectionReader, visit visitor) error {
+	unpacked, err := gzip.NewReader(file)
 	if err != nil {
 		return err
 	}
@@ -26,54 +57,30 @@ func (w *Writer) TarGz(ctx context.Context, content io.Reader) error {
 		} else if err != nil {
 			return err
 		}
-		content := io.Reader(archive)
+		m := member{header.Name, header.FileInfo().Mode(), header.Size, func() (io.ReadCloser, error) { return io.NopCloser(archive), nil }}
 		switch header.Typeflag {
 		case tar.TypeSymlink:
-			content = strings.NewReader(header.Linkname)
+			m = link(header.Name, header.Linkname)
 		case tar.TypeLink:
 			return errors.New("it has a hard link")
 		case tar.TypeXGlobalHeader:
 			continue
 		}
-		if err := w.addArchived(ctx, header.Name, header.FileInfo().Mode(), content); err != nil {
+		if err := visit(m); err != nil {
 			return err
 		}
 	}
 }
 
-// Zip unpacks a zip archive.
-func (w *Writer) Zip(ctx context.Context, content io.Reader) error {
-	file, err := os.CreateTemp(w.scratch, "zip")
+func walkZip(file *io.SectionReader, visit visitor) error {
+	archive, err := zip.NewReader(file, file.Size())
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	length, err := io.Copy(file, content)
-	if err != nil {
-		return err
-	}
-	archive, err := zip.NewReader(file, length)
-	if err != nil {
-		return err
-	}
-	for _, member := range archive.File {
-		content, err := member.Open()
-		if err != nil {
-			return err
-		}
-		err = w.addArchived(ctx, member.Name, member.Mode(), content)
-		_ = content.Close() // It was only read.
-		if err != nil {
+	for _, f := range archive.File {
+		if err := visit(member{f.Name, f.Mode(), f.FileInfo().Size(), f.Open}); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// addArchived leaves out the .git directory that careless packing includes.
-func (w *Writer) addArchived(ctx context.Context, name string, mode fs.FileMode, content io.Reader) error {
-	if name = path.Clean(name); strings.HasPrefix(name+"/", ".git/") {
-		name, mode = ".", fs.ModeDir
-	}
-	return w.add(ctx, name, mode, content)
 }

@@ -26,6 +26,7 @@ const (
 	maxDownloadBytes = 512 << 20
 	maxTreeBytes     = 1 << 30
 	maxTreeEntries   = 200_000
+	maxTreeDepth     = 100
 	maxCacheBytes    = 4 << 30
 	maxIdle          = 7 * 24 * time.Hour
 	fetchTimeout     = 5 * time.Minute

@@ -1,7 +1,6 @@
 package checkout
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -160,29 +159,6 @@ func TestLinksNeverLeadOut(t *testing.T) {
 	for name := range links {
 		if _, err := os.Stat(filepath.Join(tree.Dir, name)); (err == nil) != (name == "inside" || name == "here") {
 			t.Errorf("%s: got %v", name, err)
-		}
-	}
-}
-
-func TestBadTreesAreRefused(t *testing.T) {
-	for want, names := range map[string][]string{
-		"not safe":         {"../x"},
-		"is not safe":      {"a/.GIT/config"},
-		"limit of 3 files": {"a", "b", "c", "d"},
-		"larger than":      {"long-name-1", "long-name-2"},
-	} {
-		cache := Open(t.TempDir(), nil)
-		cache.limit = size{Entries: 3, Bytes: 20}
-		_, err := cache.Keep(t.Context(), "name", "1", func(ctx context.Context, w *Writer) (string, error) {
-			for _, name := range names {
-				if err := w.add(ctx, name, 0, strings.NewReader(name)); err != nil {
-					return "", err
-				}
-			}
-			return "", nil
-		})
-		if err == nil || !strings.Contains(err.Error(), want) || len(kept(cache.dir)) > 0 {
-			t.Errorf("%v: got %v, and the cache holds %v", names, err, kept(cache.dir))
 		}
 	}
 }

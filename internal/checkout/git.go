@@ -1,9 +1,10 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"io"
 	"io/fs"
 	"net/url"
 	"path"
@@ -17,8 +18,6 @@ import (
 
 	"github.com/azdrift/azdrift/internal/secret"
 )
-
-const maxTreeDepth = 100
 
 var commitID = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
 
@@ -131,7 +130,7 @@ func (w *Writer) commit(ctx context.Context, from origin, want plumbing.Hash, re
 	if err != nil || !isCommit {
 		return "", errNoSuchRef
 	}
-	return commit.Hash.String(), w.tree(ctx, store, commit.TreeHash, "", 0)
+	return commit.Hash.String(), w.tree(ctx, store, commit.TreeHash)
 }
 
 // expand finds the one commit whose id starts with prefix.
@@ -154,26 +153,34 @@ func expand(store *filesystem.Storage, prefix string) (plumbing.Hash, error) {
 	return found, nil
 }
 
-func (w *Writer) tree(ctx context.Context, store *filesystem.Storage, hash plumbing.Hash, dir string, depth int) error {
-	if depth > maxTreeDepth {
-		return fmt.Errorf("its directories are nested more than %d deep", maxTreeDepth)
+func (w *Writer) tree(ctx context.Context, store *filesystem.Storage, hash plumbing.Hash) error {
+	// The names come first: each size takes a read of an object.
+	var counted size
+	if err := walkTree(ctx, store, hash, "", func(name string, _ object.TreeEntry) error { return w.check(member{name: name}, &counted) }); err != nil {
+		return err
 	}
+	return w.extract(ctx, func(visit visitor) error {
+		return walkTree(ctx, store, hash, "", func(name string, entry object.TreeEntry) error {
+			m, err := memberOf(store, name, entry)
+			if err != nil {
+				return err
+			}
+			return visit(m)
+		})
+	})
+}
+
+// walkTree leaves it to visit to refuse a tree that is nested too deep.
+func walkTree(ctx context.Context, store *filesystem.Storage, hash plumbing.Hash, dir string, visit func(string, object.TreeEntry) error) error {
 	tree, err := object.GetTree(store, hash)
-	if err != nil {
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}
 	for _, entry := range tree.Entries {
 		// Not path.Join, which would tidy a ".." away before it is refused.
 		name := dir + entry.Name
-		switch entry.Mode {
-		case filemode.Submodule:
-			err = w.add(ctx, name, fs.ModeSymlink, strings.NewReader(path.Base(name))) // Unreadable, not empty.
-		case filemode.Dir:
-			if err = w.add(ctx, name, fs.ModeDir, nil); err == nil {
-				err = w.tree(ctx, store, entry.Hash, name+"/", depth+1)
-			}
-		default:
-			err = w.blob(ctx, store, entry, name)
+		if err = visit(name, entry); err == nil && entry.Mode == filemode.Dir {
+			err = walkTree(ctx, store, entry.Hash, name+"/", visit)
 		}
 		if err != nil {
 			return err
@@ -182,19 +189,20 @@ func (w *Writer) tree(ctx context.Context, store *filesystem.Storage, hash plumb
 	return nil
 }
 
-func (w *Writer) blob(ctx context.Context, store *filesystem.Storage, entry object.TreeEntry, name string) error {
-	mode, err := entry.Mode.ToOSFileMode()
-	if err != nil {
-		return err
+func memberOf(store *filesystem.Storage, name string, entry object.TreeEntry) (member, error) {
+	switch entry.Mode {
+	case filemode.Submodule:
+		return link(name, path.Base(name)), nil // Unreadable, not empty.
+	case filemode.Dir:
+		return member{name: name, mode: fs.ModeDir}, nil
 	}
-	blob, err := object.GetBlob(store, entry.Hash)
-	if err != nil {
-		return err
-	}
-	content, err := blob.Reader()
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	return w.add(ctx, name, mode, content)
+	mode, errMode := entry.Mode.ToOSFileMode()
+	length, errSize := store.EncodedObjectSize(entry.Hash)
+	return member{name, mode, length, func() (io.ReadCloser, error) {
+		blob, err := object.GetBlob(store, entry.Hash)
+		if err != nil {
+			return nil, err
+		}
+		return blob.Reader()
+	}}, cmp.Or(errMode, errSize)
 }

@@ -81,7 +81,7 @@ func newServers(t *testing.T) *servers {
 	}))
 	locations := map[string]string{
 		"1.0.0": "git::" + e.store.URL + "/repo.git//inner?ref=v1", "v1.2.0": e.store.URL + "/a.zip", "2.0.0": "./file?archive=tgz",
-		"0.1.0": "git::" + e.repo.URL().String(), "0.2.0": e.store.URL + "/missing?sig=CANARY", "3.0.0-beta": "",
+		"0.1.0": "git::" + e.repo.URL().String(), "0.2.0": e.store.URL + "/missing?sig=CANARY", "3.0.0-beta": "", "0.6.0": "",
 		"0.3.0": e.store.URL + "/one//*?archive=tar.gz", "0.4.0": e.store.URL + "/one//*/m?archive=tar.gz", "0.5.0": e.store.URL + "/one,two//*?archive=tar.gz",
 	}
 	api := http.NewServeMux()
@@ -93,6 +93,7 @@ func newServers(t *testing.T) *servers {
 		}
 		fmt.Fprintf(w, `{"modules":[{"versions":[%s]}]}`, strings.Join(versions, ","))
 	})
+	api.HandleFunc("/api/org/store/azurerm/0.6.0/download", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, maxAnswerBytes+1)) })
 	api.HandleFunc("/api/org/store/azurerm/{version}/download", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Terraform-Get", locations[r.PathValue("version")])
 		w.WriteHeader(http.StatusNoContent)
@@ -188,6 +189,7 @@ func TestFailuresGiveAReasonAndNoSecret(t *testing.T) {
 		{Call{Source: "REGISTRY", Version: "0.2.0"}, "404 Not Found", false},
 		{Call{Source: "REGISTRY//gone", Version: "0.3.0"}, "matches 0", false},
 		{Call{Source: "REGISTRY", Version: "0.5.0"}, "matches 2", false},
+		{Call{Source: "REGISTRY", Version: "0.6.0"}, "limit of 16 MiB", false},
 		{Call{Source: "REGISTRY", Version: "soon"}, "not a valid constraint", true},
 		{Call{Source: "REGISTRY", Version: "0.1.0", Local: true}, "may not name a file URL", true},
 		{Call{Source: "git::" + e.repo.URL().String()}, "may not name a file URL", true},

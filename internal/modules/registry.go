@@ -174,7 +174,7 @@ func (f *Fetcher) ask(ctx context.Context, m registryModule, link *url.URL) (ans
 				return answer{}, err
 			}
 			defer response.Body.Close()
-			body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
+			body, err := io.ReadAll(httpx.Body(http.MaxBytesReader(nil, response.Body, maxAnswerBytes)))
 			return answer{body, response.Header.Get("X-Terraform-Get"), response.Request.URL}, err
 		})
 	}
