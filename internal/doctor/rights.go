@@ -87,7 +87,7 @@ func (l *List) addLock(ctx context.Context, client *azure.Client, subscription s
 	l.add("lock", subscription, "locks can be listed", err, readerFix(subscription))
 	if mode == settings.LocksEnforce {
 		l.add("lock", subscription, "its roles allow placing and releasing locks", mayLock(ctx, client, resources),
-			"give the identity a role with Microsoft.Authorization/locks/* and Microsoft.Authorization/permissions/read there")
+			`give the identity the role "azdrift lock" (roles/lock.json) there, or another with Microsoft.Authorization/locks/* and Microsoft.Authorization/permissions/read`)
 	}
 }
 

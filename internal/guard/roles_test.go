@@ -37,6 +37,12 @@ func TestWatchRoleHasTheReadsOfTheCatalog(t *testing.T) {
 	}
 }
 
+func TestLockRoleLetsDoctorCheckIt(t *testing.T) {
+	if actions := roleActions(t, "lock"); !slices.Contains(actions, "Microsoft.Authorization/permissions/read") {
+		t.Errorf("it has only %v", actions)
+	}
+}
+
 func TestRolesGrantNoMoreThanTheirJob(t *testing.T) {
 	for name, writes := range map[string][]string{
 		"watch":   nil,
