@@ -123,6 +123,9 @@ func TestLocksAreOnlyReadUnlessEnforced(t *testing.T) {
 	w.lockIs(w.pass(0, "new stdata"), compare.LockNone, 0)
 	w.settle(configured, `mode = "dry-run"`)
 	wantText(w, w.pass(0).About(lockedID).Notes[0], "would lock")
+	if out := w.Run("run", "--once"); strings.Count(strings.Join(strings.Fields(out.Stdout+out.Stderr), " "), "While the lock is on") != 1 {
+		t.Errorf("want the lock's side effects once: %+v", out)
+	}
 	w.wroteNothing()
 
 	w.settle(configured, enforceAtOnce)
@@ -275,7 +278,7 @@ func TestDryRunSaysWhatElseALockBlocks(t *testing.T) {
 	w.SetLive("stdata", "ZRS")
 	r := w.Report("run", "--once")
 	wantText(w, strings.Join(w.hook.Take()[0].Items[0].Finding.Notes[:2], "\n"), append(blocked, "data plane")...)
-	wantText(w, strings.Join(r.Hints, "\n"), blocked...)
+	wantText(w, strings.Join(r.About(lockedID).Notes, "\n"), blocked...)
 	wantText(w, w.command(0, "lock", lockedAddress, "--dry-run"), append(blocked, "data plane")...)
 	w.wroteNothing()
 }

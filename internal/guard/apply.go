@@ -73,7 +73,7 @@ func (p *Plan) preview() {
 			for _, v := range step.verdicts {
 				v.wouldLock, v.headline = true, `Dry run: with mode = "enforce", azdrift would lock it now.`
 			}
-			p.remark(step.resource, "dry run: would lock it. %s", sideEffects(step.resource.id))
+			p.remark(step.resource, "dry run: would lock it.")
 		}
 	}
 	for _, step := range p.releases {

@@ -35,7 +35,9 @@ func (o owner) protections(resources []*resource) map[ledger.Key]ledger.Protecti
 			if v.unsure && status == compare.LockNone && !inDataPlane(v.resource) {
 				status = compare.LockUnknown
 			}
-			if v.wouldLock && !inDataPlane(v.resource) {
+			if v.wouldLock && inDataPlane(v.resource) {
+				notes = append(notes, sideEffects(r.id))
+			} else if v.wouldLock {
 				notes = slices.Insert(notes, 0, sideEffects(r.id)+" "+limits(v.resource, v.finding.Children))
 			}
 			protections[v.key] = ledger.Protection{Status: status, Headline: v.headline, Notes: notes}
