@@ -230,7 +230,7 @@ func TestInitWritesOneSourceForManyEnvironments(t *testing.T) {
 	w.SetLive("stboot", "LRS")
 	out := w.Run("init", w.Dir, "-c", w.Path("new.toml"))
 	text := contentOf(w, "new.toml")
-	if !strings.Contains(out.Stdout, "States: 25.") || strings.Count(text, "\n") > 13 || !strings.Contains(text, `var_files = ["{dir}/env/{env}/terraform.tfvars"]`) {
+	if !strings.Contains(out.Stdout, "States: 25.\nNext: ") || strings.Count(text, "\n") > 13 || !strings.Contains(text, `var_files = ["{dir}/env/{env}/terraform.tfvars"]`) {
 		t.Fatalf("%+v\n%s", out, text)
 	}
 	w.Configure(text)

@@ -7,6 +7,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
+	"github.com/azdrift/azdrift/internal/remedy"
 	"github.com/azdrift/azdrift/internal/starter"
 )
 
@@ -31,14 +32,23 @@ It names each root module whose state it cannot find, with the reason.`,
 			if a.printErrors(result.Unpaired...); err != nil {
 				return err
 			}
-			summary := "Wrote %s. Sources: %d. Left as comments: %d."
-			if result.OneTable {
-				summary = "Wrote %s. States: %d. Root modules with none, which fail a scan until they are excluded: %d."
-			}
-			return a.say(
-				fmt.Sprintf(summary, path, result.Sources, len(result.Unpaired)),
-				"Next: azdrift doctor -c "+shellescape.Quote(path),
-			)
+			return a.say(append(initSummary(path, result), "Next: azdrift doctor -c "+shellescape.Quote(path))...)
 		},
 	}
 })
+
+func initSummary(path string, result starter.Result) []string {
+	counted, unpaired := "Sources", "The file has a comment for each."
+	if result.OneTable {
+		counted, unpaired = "States", "A scan fails until each has a state or is excluded."
+	}
+	lines := []string{fmt.Sprintf("Wrote %s. %s: %d.", path, counted, result.Sources)}
+	var names []string
+	for _, failure := range result.Unpaired {
+		names = append(names, failure.Source)
+	}
+	if len(names) > 0 {
+		lines = append(lines, "No state was found for "+remedy.SomeOf(names)+". "+unpaired)
+	}
+	return lines
+}

@@ -27,6 +27,8 @@ type module struct {
 	// workspaces are those of its own backend, and err says why there is none.
 	workspaces []string
 	err        error
+	// selected is the workspace that TF_WORKSPACE or the directory selects, if any.
+	selected string
 	// varies means that it has environments, of which states have a backend of their own.
 	varies bool
 	states int
@@ -40,6 +42,7 @@ func survey(ctx context.Context, finder *discover.Finder, root discover.Root, pl
 	if m.err = cmp.Or(root.Err, err); m.err != nil {
 		return m
 	}
+	m.selected = backend.Workspace
 	m.workspaces, m.err = knownWorkspaces(backend, place.Options)
 	found := finder.Environments(ctx, place)
 	var environments []discover.Environment

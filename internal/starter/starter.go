@@ -140,7 +140,11 @@ func (d *draft) add(m module) {
 	}
 	for _, workspace := range m.workspaces {
 		one := source
-		if one.Workspace = workspace; workspace != "default" && len(m.workspaces) > 1 {
+		// A workspace that is named here shows in every printed command.
+		if workspace != tfmodule.DefaultWorkspace || len(m.workspaces) > 1 || m.selected != "" {
+			one.Workspace = workspace
+		}
+		if workspace != tfmodule.DefaultWorkspace && len(m.workspaces) > 1 {
 			one.Name += "/env:" + workspace
 		}
 		d.WriteString("\n" + one.text())
