@@ -105,7 +105,7 @@ type file struct {
 
 // Environments reads a root module only if there is a file that may complete its backend.
 func (f *Finder) Environments(ctx context.Context, m Module) *Environments {
-	e := &Environments{module: m}
+	e := &Environments{module: m, Unreadable: map[string]error{}}
 	e.Unit = terragrunt.IsUnit(e.loader(ctx))
 	if f.addDeclared(ctx, e); e.Unit { // It says itself which files it passes.
 		e.module.Roots = nil

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
@@ -102,35 +103,55 @@ func readToolFile(loader *tfmodule.Loader, path string) (file toolFile) {
 	if err != nil {
 		return toolFile{err: err}
 	}
-	var document yaml.Node
-	budget := maxValues
-	if len(text) > maxToolFile {
-		return toolFile{err: fmt.Errorf("%s: larger than the limit of %d MiB", path, maxToolFile>>20)}
+	if err := file.decode(text); err != nil {
+		return toolFile{err: fmt.Errorf("%s: %w", path, err)}
 	}
-	if err = yaml.Unmarshal(text, &document); err == nil && !withinLimits(&document, &budget) {
-		return toolFile{err: fmt.Errorf("%s: more than the limit of %d values, with its aliases written out, or of %d keys in one map", path, maxValues, maxKeys)}
-	}
-	cause := "not valid YAML"
-	if err == nil && !document.IsZero() {
-		cause, err = "a key is repeated, or a value is not of the kind that the tool takes", document.Decode(&file)
-	}
-	if err == nil {
-		return file
-	}
-	if line := yamlLine.FindStringSubmatch(err.Error()); line != nil { // The rest may quote a secret.
-		cause = line[1] + ": " + cause
-	}
-	return toolFile{err: errors.New(path + ": " + cause)}
+	return file
 }
 
-func withinLimits(node *yaml.Node, budget *int) bool {
-	if *budget--; *budget < 0 || node.Kind == yaml.MappingNode && len(node.Content) > 2*maxKeys {
-		return false
+func (t *toolFile) decode(text []byte) error {
+	switch {
+	case len(text) > maxToolFile:
+		return fmt.Errorf("larger than the limit of %d MiB", maxToolFile>>20)
+	case !utf8.Valid(text) || slices.Contains(text, 0):
+		return errors.New("not text in UTF-8; save it as that")
 	}
-	if node.Alias != nil {
-		return withinLimits(node.Alias, budget)
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return atLineOf(err, "not valid YAML")
 	}
-	return !slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return !withinLimits(child, budget) })
+	if err := checkLimits(&document, new(maxValues)); err != nil || document.IsZero() {
+		return err
+	}
+	if err := document.Decode(t); err != nil {
+		return atLineOf(err, "a key is repeated, or a value is not of the kind that the tool takes")
+	}
+	return nil
+}
+
+// atLineOf keeps only the line of the library's error, whose text may quote a secret.
+func atLineOf(err error, cause string) error {
+	if line := yamlLine.FindStringSubmatch(err.Error()); line != nil {
+		cause = line[1] + ": " + cause
+	}
+	return errors.New(cause)
+}
+
+func checkLimits(node *yaml.Node, budget *int) error {
+	switch *budget--; {
+	case *budget < 0:
+		return fmt.Errorf("more than the limit of %d values, with its aliases written out", maxValues)
+	case node.Kind == yaml.MappingNode && len(node.Content) > 2*maxKeys:
+		return fmt.Errorf("line %d: more than the limit of %d keys in one map", node.Line, maxKeys)
+	case node.Alias != nil:
+		return checkLimits(node.Alias, budget)
+	}
+	for _, child := range node.Content {
+		if err := checkLimits(child, budget); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // addDeclared adds the projects that the tools' files at or above a root module have for it.
@@ -142,7 +163,7 @@ func (f *Finder) addDeclared(ctx context.Context, e *Environments) {
 			at := filepath.Join(e.module.above(up), name)
 			file := f.toolFiles.get(e.module.Options.Root, at, func() toolFile { return readToolFile(e.loader(ctx), at) })
 			if file.err != nil && !errors.Is(file.err, fs.ErrNotExist) {
-				e.Unreadable = map[string]error{name: hint.With(file.err, "until it is fixed, environments are paired by name alone")}
+				e.Unreadable[name] = hint.With(file.err, "until it is fixed, environments are paired by name alone")
 			}
 			for _, p := range file.projectsOf(dir) {
 				e.All = append(e.All, e.declare(ctx, at, p, file.workflowOf(p, strings.HasPrefix(name, "digger"))))

@@ -265,7 +265,7 @@ workflows: {default: {env_vars: {commands: [{name: TF_VAR_sku, value_from: CANAR
 			files: with("atlantis.yaml=a: &a [*a, *a]"),
 			want: []string{
 				"app/env:prod terraform.tfstate | prod.tfvars ?",
-				"atlantis.yaml failed: atlantis.yaml: more than the limit of 500000 values, with its aliases written out, or of 5000 keys in one map",
+				"atlantis.yaml failed: atlantis.yaml: more than the limit of 500000 values, with its aliases written out",
 			},
 		},
 	})
