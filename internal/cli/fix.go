@@ -89,7 +89,7 @@ func splitFixArguments(args []string) (dir string, names []string, err error) {
 }
 
 // deliverFix keeps stdout for the diff alone, so that it can be piped.
-func (a *app) deliverFix(plan *fix.Plan, write, complete bool) error {
+func (a *app) deliverFix(plan *fix.Result, write, complete bool) error {
 	diff, err := plan.Diff()
 	withheld, isWithheld := errors.AsType[*fix.WithheldError](err)
 	if err != nil && !isWithheld {

@@ -2,69 +2,13 @@ package discover
 
 import (
 	"context"
-	"fmt"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
-
-// needs has, for each backend that takes -backend-config, the settings that lead to a
-// state. The last is its key: the one that tells the states of one store apart.
-var needs = map[string][]string{
-	"azurerm": {"storage_account_name", "container_name", "key"},
-	"http":    {"address"},
-	"local":   {"path"},
-	"remote":  {"organization", "workspaces"},
-}
-
-// text is empty for a setting that is missing or not known.
-func text(backend *tfmodule.Backend, name string) string {
-	switch value := backend.Settings[name].Value.Reveal(); {
-	case name == "workspaces":
-		return text(backend, "workspaces.name") + text(backend, "workspaces.prefix")
-	case backend.Settings[name].Computed:
-		return ""
-	case name == "path" && value != "":
-		return filepath.Clean(value)
-	default:
-		return value
-	}
-}
-
-// Key returns the setting that tells a backend's state from the others in its store.
-// It may hold a secret.
-func Key(backend *tfmodule.Backend) string {
-	if names := needs[backend.Type]; names != nil {
-		return text(backend, names[len(names)-1])
-	}
-	return ""
-}
-
-// Identity is the same for backends that lead to the same states. It may hold a secret.
-func Identity(backend *tfmodule.Backend) string {
-	values := []string{backend.Type, text(backend, "workspace_dir"), text(backend, "hostname")}
-	if backend.OneWorkspace {
-		values = append(values, backend.Workspace)
-	}
-	for _, name := range needs[backend.Type] {
-		values = append(values, text(backend, name))
-	}
-	return fmt.Sprintf("%q", values)
-}
-
-// IsComplete reports whether a backend has all that leads to a state.
-func IsComplete(backend *tfmodule.Backend) bool {
-	return !slices.ContainsFunc(needs[backend.Type], func(name string) bool { return text(backend, name) == "" })
-}
-
-// LacksOnlyKey reports whether a backend names a container, but no blob in it.
-func LacksOnlyKey(backend *tfmodule.Backend) bool {
-	return backend.Type == "azurerm" && !backend.Terragrunt && Key(backend) == "" && text(backend, "storage_account_name") != "" && text(backend, "container_name") != ""
-}
 
 var surelyHCL = regexp.MustCompile(`\.(tfvars|hcl|tfbackend)$`)
 
@@ -74,7 +18,7 @@ func (e *Environments) addBackendFiles(ctx context.Context, files []file) {
 		return
 	}
 	recorded, err := tfmodule.ReadBackend(ctx, e.module.Options, nil)
-	if err != nil || !recorded.Declared || needs[recorded.Type] == nil {
+	if err != nil || !recorded.Declared || addressSettings[recorded.Type] == nil {
 		return
 	}
 	block, _ := recorded.With(nil, nil) // It reads no file.
@@ -104,7 +48,7 @@ func (e *Environments) addBackendFiles(ctx context.Context, files []file) {
 
 // withSettings keeps the files that set what a backend needs, which are no var files then.
 func (e *Environments) withSettings(ctx context.Context, files []file, block *tfmodule.Backend) (kept []file) {
-	needed := needs[block.Type]
+	needed := addressSettings[block.Type]
 	for _, f := range files {
 		names, err := e.loader(ctx).NamesIn(f.path)
 		isNeeded := func(name string) bool { return slices.Contains(needed, name) || name == "workspace_dir" }

@@ -4,12 +4,10 @@ import (
 	"context"
 	"io/fs"
 	"path"
-	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 	"sync"
 
+	"github.com/azdrift/azdrift/internal/terragrunt"
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
 
@@ -43,10 +41,8 @@ type folder struct {
 }
 
 var (
-	configurationName = regexp.MustCompile(`\.(tf|tofu)(\.json)?$|^terragrunt\.hcl(\.json)?$`)
-	varFileName       = regexp.MustCompile(`\.tfvars(\.json)?$`)
-	automaticName     = regexp.MustCompile(`^(terraform|[^/]*\.auto)\.tfvars(\.json)?$`)
-	backendFileName   = regexp.MustCompile(`\.(hcl|conf|config|cfg|tfbackend|backend)$|^backend[._-]`)
+	automaticName   = regexp.MustCompile(`^(terraform|[^/]*\.auto)\.tfvars(\.json)?$`)
+	backendFileName = regexp.MustCompile(`\.(hcl|conf|config|cfg|tfbackend|backend)$|^backend[._-]`)
 )
 
 func (f *Finder) folder(ctx context.Context, checkout, dir string) folder {
@@ -56,19 +52,19 @@ func (f *Finder) folder(ctx context.Context, checkout, dir string) folder {
 		list = func(dir string, depth int) (files []string, configured bool) {
 			entries, _ := fs.ReadDir(tree, dir) // What cannot be read pairs nothing.
 			for _, entry := range entries {
-				configured = configured || configurationName.MatchString(entry.Name())
+				configured = configured || terragrunt.IsConfiguration(entry.Name()) || terragrunt.IsUnitFile(entry.Name())
 			}
 			if depth == 0 {
 				top.configured, configured = configured, false
 			}
 			for _, entry := range entries {
-				name, isHidden := path.Join(dir, entry.Name()), entry.Name()[0] == '.' && len(tellingWords(entry.Name())) > 0
+				name, isHidden := path.Join(dir, entry.Name()), entry.Name()[0] == '.' && len(significantWords(entry.Name())) > 0
 				switch {
 				case configured:
 					return nil, true
-				case isHidden || slices.Contains(passedOver, entry.Name()) || hasWord(entry.Name(), isExample):
+				case isHidden || IsSkipped(entry.Name()) || hasWord(entry.Name(), isExample):
 				case !entry.IsDir() && !isLinkToDirectory(tree, name, entry):
-					if varFileName.MatchString(name) || backendFileName.MatchString(entry.Name()) {
+					if terragrunt.IsVarFile(name) || backendFileName.MatchString(entry.Name()) {
 						files = append(files, name)
 					}
 				case depth < maxLevelsDown && visited < maxFolders && ctx.Err() == nil:
@@ -85,29 +81,4 @@ func (f *Finder) folder(ctx context.Context, checkout, dir string) folder {
 		top.files, _ = list(".", 0)
 		return top
 	})
-}
-
-// Matching returns the names that can stand for a placeholder in a file's path.
-func Matching(ctx context.Context, checkout, template, placeholder string) (names []string) {
-	template = filepath.ToSlash(filepath.Clean(template))
-	before, _, _ := strings.Cut(template, placeholder)
-	dir, _ := path.Split(before)
-	segment, _, _ := strings.Cut(template[len(dir):], "/")
-	pattern, loader := NamePattern(segment, placeholder), tfmodule.NewLoader(ctx, tfmodule.Options{Root: checkout})
-	entries, _ := fs.ReadDir(loader.Sub(filepath.Clean(dir)), ".")
-	for _, entry := range entries {
-		if match := pattern.FindStringSubmatch(entry.Name()); match != nil {
-			if _, err := loader.Stat(strings.ReplaceAll(template, placeholder, match[1])); err == nil {
-				names = append(names, match[1])
-			}
-		}
-	}
-	return names
-}
-
-// NamePattern matches what a template can become, and captures the placeholder's value.
-// That has no dot, or "{env}.tfvars" would match "prod.backend.tfvars".
-func NamePattern(template, placeholder string) *regexp.Regexp {
-	wild := strings.NewReplacer(regexp.QuoteMeta(placeholder), `([\w-]+)`, `\*\*/`, ".*", `\*`, ".*")
-	return regexp.MustCompile("^" + wild.Replace(regexp.QuoteMeta(strings.ToValidUTF8(template, "?"))) + "$")
 }

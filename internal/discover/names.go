@@ -6,8 +6,6 @@ import (
 	"unicode"
 )
 
-// Files and state keys name their environment among words that say nothing of it.
-
 func setOf(words string) map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(words) {
@@ -24,7 +22,8 @@ const (
 var (
 	isEnvironmentFolder = setOf(environmentFolders)
 	isBackendWord       = setOf(backendWords)
-	isFiller            = setOf(environmentFolders + " " + backendWords + ` terraform tofu tf tfvars auto json hcl conf cfg ini config configs
+	// isFiller has the words of a file's name or a state's key that say nothing of its environment.
+	isFiller = setOf(environmentFolders + " " + backendWords + ` terraform tofu tf tfvars auto json hcl conf cfg ini config configs
 		configuration configurations var vars variable variables values param params parameters input inputs settings workspace workspaces
 		azure azurerm deploy deployment deployments pipeline pipelines ci infra infrastructure iac src subscriptions regions tenants targets`)
 	// isShared has names for a file of all environments, unless one environment has that name.
@@ -49,7 +48,7 @@ func wordsOf(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-func tellingWords(text string) []string {
+func significantWords(text string) []string {
 	return slices.DeleteFunc(wordsOf(text), func(word string) bool { return isFiller[word] })
 }
 
@@ -64,7 +63,7 @@ func hasAll(words, wanted []string) bool {
 // ownName returns the words of the last folder in a path that has any to tell it by.
 func ownName(path string) []string {
 	for _, folder := range slices.Backward(strings.Split(path, "/")) {
-		if words := tellingWords(folder); len(words) > 0 {
+		if words := significantWords(folder); len(words) > 0 {
 			return words
 		}
 	}
@@ -93,7 +92,7 @@ func (m *Module) labelOf(path string) (l label, named bool) {
 			words := strings.Split(fold(part), "-")
 			for _, word := range slices.Concat(own, slices.DeleteFunc([]string{words[0], words[len(words)-1]}, func(w string) bool { return !isFiller[w] })) {
 				if part = trimWord(part, word); part != before {
-					named = named || len(tellingWords(word)) > 0
+					named = named || len(significantWords(word)) > 0
 					break
 				}
 			}

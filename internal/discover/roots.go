@@ -5,11 +5,7 @@ package discover
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,11 +14,6 @@ import (
 	"github.com/azdrift/azdrift/internal/terragrunt"
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
-
-const maxDirectories = 200_000
-
-// passedOver are directories that hold copies or tools' files, never roots.
-var passedOver = []string{".terraform", ".terragrunt-cache", ".git", "node_modules", "terraform.tfstate.d"}
 
 // Root is a directory of configuration that a search matched.
 type Root struct {
@@ -116,7 +107,7 @@ func Roots(ctx context.Context, search Search) ([]Root, error) {
 			d.CalledBy = caller
 		}
 		if d.CalledBy == "" || d.outline.Backend {
-			d.weigh(reach(d.outline, byID), libraries[path.Dir(d.Name)])
+			d.classify(reach(d.outline, byID), libraries[path.Dir(d.Name)])
 			roots = append(roots, d.Root)
 		}
 	}
@@ -128,8 +119,8 @@ func Roots(ctx context.Context, search Search) ([]Root, error) {
 
 var isModuleWord = setOf("module modules")
 
-// weigh decides whether a directory matters, by the modules that it reaches.
-func (d *directory) weigh(reached []*tfmodule.Outline, amongModules bool) {
+// classify decides whether a directory matters, by the modules that it reaches.
+func (d *directory) classify(reached []*tfmodule.Outline, amongModules bool) {
 	reaches := func(test func(*tfmodule.Outline) bool) bool { return slices.ContainsFunc(reached, test) }
 	d.Remote = reaches(func(o *tfmodule.Outline) bool { return o.Remote })
 	switch {
@@ -183,44 +174,4 @@ func reach(root *tfmodule.Outline, byID map[string]*tfmodule.Outline) []*tfmodul
 		}
 	}
 	return reached
-}
-
-func walk(ctx context.Context, search Search) ([]directory, error) {
-	// A checkout has no link that leads out, so only the path itself could.
-	if search.Checkout != "" && !filepath.IsLocal(search.Base) {
-		return nil, errors.New("it leads outside the repository")
-	}
-	var found []directory
-	visited, tree := 0, os.DirFS(filepath.Join(search.Checkout, search.Base))
-	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil && name == ".":
-			return errors.Unwrap(err)
-		case err != nil || !entry.IsDir() && !isLinkToDirectory(tree, name, entry):
-			return nil //nolint:nilerr // Reading the directory's outline has recorded it.
-		case name != "." && slices.Contains(passedOver, entry.Name()):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-			return nil
-		}
-		if visited++; visited > maxDirectories {
-			return fmt.Errorf("it has more than the limit of %d directories", maxDirectories)
-		}
-		d := directory{Root: Root{Dir: filepath.Join(search.Base, name), Name: name}, isLink: !entry.IsDir()}
-		if d.outline, d.Err = terragrunt.ReadOutline(ctx, tfmodule.Options{Root: search.Checkout, Dir: d.Dir, Env: search.Env, Memo: search.Memo}); d.outline != nil {
-			d.Unit = d.outline.Unit
-			found = append(found, d)
-		}
-		return ctx.Err()
-	})
-	return found, err
-}
-
-func isLinkToDirectory(tree fs.FS, name string, entry fs.DirEntry) bool {
-	if entry.Type() != fs.ModeSymlink {
-		return false
-	}
-	info, err := fs.Stat(tree, name)
-	return err == nil && info.IsDir()
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/azdrift/azdrift/internal/locator"
@@ -47,7 +46,7 @@ type Target struct {
 // TargetOf needs no network.
 func TargetOf(backend *tfmodule.Backend, setting Setting) Target {
 	if backend.Type == "azurerm" {
-		return Target{account: text(backend, "storage_account_name"), container: text(backend, "container_name"), key: Key(backend)}
+		return Target{account: settingText(backend, "storage_account_name"), container: settingText(backend, "container_name"), key: Key(backend)}
 	}
 	setting.EveryWorkspace = true
 	places, _ := Locate(backend, setting) // With none, it may be any state.
@@ -85,70 +84,15 @@ func (t *Target) Fit(s *Stored) Fit {
 	case t.key == "":
 		return Fit{Open: true, Workspace: s.Workspace}
 	case s.Container != "" && t.key == s.key:
-		return Fit{Length: len(t.account + t.container + t.key), Sure: t.container != "" || len(tellingWords(t.key)) > 0, Workspace: s.Workspace}
+		return Fit{Length: len(t.account + t.container + t.key), Sure: t.container != "" || len(significantWords(t.key)) > 0, Workspace: s.Workspace}
 	case s.Container == "":
 		for _, tail := range []string{path.Join(t.account, t.container, t.key), path.Join(t.container, t.key), path.Join(t.account, t.key), t.key} {
 			if strings.HasSuffix("/"+s.key, "/"+tail) {
-				return Fit{Length: len(tail), Sure: len(tellingWords(tail)) > 0, Workspace: s.Workspace}
+				return Fit{Length: len(tail), Sure: len(significantWords(tail)) > 0, Workspace: s.Workspace}
 			}
 		}
 	}
 	return Fit{}
-}
-
-// Claim guesses which states are the root module's, for a pipeline that builds their keys.
-// It returns the indexes of those whose key has the module's name, and fits no other better.
-func (e *Environments) Claim(states []Stored) (claimed []int) {
-	m := &e.module
-	var unclaimed []int
-	for i, s := range states {
-		words := wordsOf(s.Name)
-		own := nameScore(m.Name, words)
-		if slices.ContainsFunc(m.Roots, func(root string) bool { return root != m.Name && nameScore(root, words) >= max(own, 0) }) {
-			continue
-		}
-		if own > 0 {
-			claimed = append(claimed, i)
-		} else if own == 0 || len(m.Roots) == 1 {
-			unclaimed = append(unclaimed, i)
-		}
-	}
-	if len(claimed) > 0 {
-		return claimed
-	}
-	// A module with no name to go by gets, of each environment, the key that is most like the repository's name.
-	type best struct{ index, score int }
-	bests, repository, hasNames := map[string]best{}, tellingWords(m.Top+"/"+m.Path), len(e.labels()) > 0
-	for _, i := range unclaimed {
-		env := e.namedIn(states[i].Name).String() + " " + states[i].Workspace
-		switch score := 1 + countIn(repository, wordsOf(states[i].Name)); {
-		case hasNames && env == " ":
-		case score > bests[env].score:
-			bests[env] = best{i, score}
-		case score == bests[env].score:
-			bests[env] = best{-1, score}
-		}
-	}
-	for _, b := range bests {
-		if b.index >= 0 {
-			claimed = append(claimed, b.index)
-		}
-	}
-	slices.Sort(claimed)
-	return claimed
-}
-
-// nameScore is how many words of a root module's path a key has. It is negative if the
-// key lacks the module's own name, and zero if there is none.
-func nameScore(root string, key []string) int {
-	if !hasAll(key, ownName(root)) {
-		return -1
-	}
-	return countIn(tellingWords(root), key)
-}
-
-func countIn(words, key []string) int {
-	return len(slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(words))), func(word string) bool { return !slices.Contains(key, word) }))
 }
 
 // NameOf returns what a key says besides the root module's name.
@@ -160,7 +104,7 @@ func (e *Environments) NameOf(s *Stored) string {
 // Settings returns what a backend lacks to lead to a blob.
 func (s *Stored) Settings(backend *tfmodule.Backend) (args []tfmodule.VarArg) {
 	for i, value := range []string{s.account, s.Container, s.key} {
-		if name := needs["azurerm"][i]; backend.Type == "azurerm" && s.Container != "" && value != "" && text(backend, name) == "" {
+		if name := addressSettings["azurerm"][i]; backend.Type == "azurerm" && s.Container != "" && value != "" && settingText(backend, name) == "" {
 			args = append(args, tfmodule.VarArg{Assignment: name + "=" + value})
 		}
 	}

@@ -24,8 +24,8 @@ type run struct {
 	unit   bool
 	// variables are those that the tool's file itself sets. No other is ever expanded.
 	variables map[string]string
-	// lostFile means that plan is given a var file that is not known, and lostBackend that init is.
-	lostFile, lostBackend bool
+	// unknownVarFile means that plan is given a var file that is not known, and unknownBackend that init is.
+	unknownVarFile, unknownBackend bool
 }
 
 var notInName = regexp.MustCompile(`[^\w.-]+`)
@@ -46,18 +46,18 @@ func (e *Environments) declare(ctx context.Context, file string, p project, w *w
 		for _, v := range slices.Concat(w.Env.State, w.Env.Commands) {
 			r.export(v)
 		}
-	} else if r.hidden = "its workflow is on the Atlantis server"; p.Workflow != "" {
-		r.note(r.hidden + ", so what that passes is not known")
+	} else if r.whyUnsure = "its workflow is on the Atlantis server"; p.Workflow != "" {
+		r.note(r.whyUnsure + ", so what that passes is not known")
 	}
 	for _, s := range steps {
 		switch s.kind {
 		case "env":
 			r.export(s.variable)
 		case "init", "plan":
-			r.pass(s.kind, strings.Join(append([]string{r.variables["TF_CLI_ARGS"], r.variables["TF_CLI_ARGS_"+s.kind]}, s.arguments...), " "))
+			r.addArguments(s.kind, strings.Join(append([]string{r.variables["TF_CLI_ARGS"], r.variables["TF_CLI_ARGS_"+s.kind]}, s.arguments...), " "))
 		case "run", "multienv":
-			r.hidden = "its workflow has a " + s.kind + " step, which azdrift neither reads nor runs"
-			r.note(r.hidden)
+			r.whyUnsure = "its workflow has a " + s.kind + " step, which azdrift neither reads nor runs"
+			r.note(r.whyUnsure)
 		}
 		// Atlantis adds this one by itself, last.
 		if own := filepath.Join(e.module.above(0), "env", p.Workspace+".tfvars"); s.kind == "plan" && strings.HasPrefix(filepath.Base(file), "atlantis") {
@@ -68,10 +68,10 @@ func (e *Environments) declare(ctx context.Context, file string, p project, w *w
 		}
 	}
 	hasFile := slices.ContainsFunc(r.Vars, func(arg tfmodule.VarArg) bool { return arg.File != "" })
-	if r.closed = hasFile && !r.lostFile || w != nil && len(r.Notes) == 0; r.lostFile {
+	if r.varFilesKnown = hasFile && !r.unknownVarFile || w != nil && len(r.Notes) == 0; r.unknownVarFile {
 		r.Vars = asGuesses(r.Vars) // The other file may override them.
 	}
-	r.label, r.WorkspaceUnsure = r.labelOf(p), r.unit && r.hidden != ""
+	r.label, r.WorkspaceUnsure = r.labelOf(p), r.unit && r.whyUnsure != ""
 	r.Name = notInName.ReplaceAllString(r.label.String(), "-")
 	return r.Environment
 }
@@ -79,7 +79,7 @@ func (e *Environments) declare(ctx context.Context, file string, p project, w *w
 // labelOf prefers a backend file's name, which the environment has without the tool's file too.
 func (r *run) labelOf(p project) label {
 	names := []string{"", p.Name, strings.TrimSuffix(p.Workspace, tfmodule.DefaultWorkspace), strings.TrimSuffix(p.Workflow, "default")}
-	if last := len(r.Backend) - 1; last >= 0 && r.Backend[last].File != "" && !r.lostBackend {
+	if last := len(r.Backend) - 1; last >= 0 && r.Backend[last].File != "" && !r.unknownBackend {
 		names[0], _ = filepath.Rel(r.module.above(0), r.Backend[last].File)
 	}
 	for _, name := range names {
@@ -96,12 +96,12 @@ func (r *run) note(text string) {
 	}
 }
 
-// lose notes an argument of init or plan that is not known.
-func (r *run) lose(command, why string) {
+// noteUnknown notes an argument of init or plan that is not known.
+func (r *run) noteUnknown(command, why string) {
 	if r.note(why); command == "plan" {
-		r.lostFile = true
+		r.unknownVarFile = true
 	} else {
-		r.lostBackend, r.hidden = true, why
+		r.unknownBackend, r.whyUnsure = true, why
 	}
 }
 
@@ -139,18 +139,18 @@ func (r *run) assignment(name, value string, known bool) tfmodule.VarArg {
 	}
 }
 
-// pass takes the flags that matter from a command line, which a shell would split.
-func (r *run) pass(command, line string) {
+// addArguments takes the flags that matter from a command line, which a shell would split.
+func (r *run) addArguments(command, line string) {
 	words, err := shlex.Split(line)
 	if err != nil {
-		r.lose(command, "the arguments of its "+command+" step have a quote that is not closed")
+		r.noteUnknown(command, "the arguments of its "+command+" step have a quote that is not closed")
 	}
 	for i := 0; i < len(words); i++ {
 		flag, value, joined := strings.Cut(words[i], "=")
 		flag = command + " " + strings.Replace(flag, "--", "-", 1)
 		if !slices.Contains([]string{"init -backend-config", "plan -var-file", "plan -var"}, flag) {
 			if _, known := r.expand(words[i]); !known && strings.HasPrefix(words[i], "$") && (i == 0 || strings.Contains(words[i-1], "=")) {
-				r.lose(command, "an argument of its "+command+" step is known only when it runs")
+				r.noteUnknown(command, "an argument of its "+command+" step is known only when it runs")
 			}
 			continue
 		}
@@ -158,11 +158,11 @@ func (r *run) pass(command, line string) {
 			i++
 			value = words[i]
 		}
-		r.take(command, flag, value)
+		r.addArgument(command, flag, value)
 	}
 }
 
-func (r *run) take(command, flag, value string) {
+func (r *run) addArgument(command, flag, value string) {
 	name, text, isAssignment := strings.Cut(value, "=")
 	if isAssignment = isAssignment && flag != "plan -var-file"; !isAssignment {
 		text = value
@@ -177,7 +177,7 @@ func (r *run) take(command, flag, value string) {
 	case !isAssignment && known && inRepository && flag != "plan -var" && text != "":
 		arg = tfmodule.VarArg{File: filepath.Join(r.module.above(0), text), Discovered: true}
 	default:
-		r.lose(command, "what follows "+flag+" is known only when it runs, or is outside the repository")
+		r.noteUnknown(command, "what follows "+flag+" is known only when it runs, or is outside the repository")
 		return
 	}
 	if command == "init" {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/azdrift/azdrift/internal/discover"
+	"github.com/azdrift/azdrift/internal/terragrunt"
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
 
@@ -32,7 +34,7 @@ type loader struct {
 
 // areaOf searches the git work tree, or at least the parent directory: a file does
 // not know what links to it or calls it.
-func (p *planner) areaOf(s *source) *area {
+func (p *fixer) areaOf(s *source) *area {
 	top, inGit := s.searchArea()
 	if a := p.areas[top]; a != nil {
 		return a
@@ -56,7 +58,7 @@ func (p *planner) areaOf(s *source) *area {
 			target := tfmodule.RealPath(path)
 			a.links[target] = append(a.links[target], path)
 		case !entry.IsDir():
-		case slices.Contains([]string{".git", ".terraform", ".terragrunt-cache", "node_modules"}, entry.Name()) && name != ".",
+		case discover.IsSkipped(entry.Name()) && name != ".",
 			!inGit && strings.Count(name, "/") >= looseDepth:
 			return fs.SkipDir
 		case !roots[path]:
@@ -99,7 +101,7 @@ func (s *source) searchArea() (dir string, inGit bool) {
 }
 
 // evaluated returns the directories in which a trial shows what an edit does.
-func (p *planner) evaluated() (roots, modules map[string]bool) {
+func (p *fixer) evaluated() (roots, modules map[string]bool) {
 	roots, modules = map[string]bool{}, map[string]bool{}
 	for _, s := range p.sources {
 		if s.config != nil {
@@ -107,7 +109,7 @@ func (p *planner) evaluated() (roots, modules map[string]bool) {
 		}
 	}
 	for name, f := range p.files.byName {
-		if isConfiguration(name) && slices.ContainsFunc(f.readers, func(s *source) bool { return s.config != nil }) {
+		if terragrunt.IsConfiguration(name) && slices.ContainsFunc(f.readers, func(s *source) bool { return s.config != nil }) {
 			modules[tfmodule.RealPath(filepath.Dir(p.files.onDisk(name)))] = true
 		}
 	}
@@ -136,7 +138,7 @@ func (a *area) loaderOf(dir, root string) (first string) {
 
 // userOf returns a root module or a link, of no source, that leads to a file of root.
 func (a *area) userOf(f *file, root string) string {
-	isCode := isConfiguration(f.names[0])
+	isCode := terragrunt.IsConfiguration(f.names[0])
 	readerOf := func(path string) string {
 		dir := filepath.Dir(path)
 		if from := a.loaderOf(dir, root); isCode || from == dir {

@@ -34,7 +34,7 @@ type Diff struct {
 
 // Diff returns all of the edits or none: a part could take an attribute out of
 // ignore_changes without its value.
-func (p *Plan) Diff() (Diff, error) {
+func (p *Result) Diff() (Diff, error) {
 	var diff Diff
 	edited, base := p.files.edited(), tfmodule.RealPath(".")
 	if p.Commit != "" {

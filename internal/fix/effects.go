@@ -30,7 +30,7 @@ func sideEffects(proposals []*proposal, t *trial) []effect {
 // causesOf finds the proposal behind each effect that has just one. It bisects for all
 // effects at once: each step splits the proposals by one bit of their index, and the
 // half in which an effect shows gives that bit of its cause.
-func (p *planner) causesOf(effects []effect, proposals []*proposal) map[effect]*proposal {
+func (p *fixer) causesOf(effects []effect, proposals []*proposal) map[effect]*proposal {
 	indexes, sources := map[effect]int{}, map[*source]bool{}
 	for _, e := range effects {
 		indexes[e], sources[e.source] = 0, true

@@ -25,7 +25,7 @@ type evaluation struct {
 }
 
 // evaluate reads the edited revisions in place of the current ones, and keeps what it parses in parsed.
-func (p *planner) evaluate(s *source, edited map[*file]*revision, parsed map[string]tfmodule.File) (_ evaluation, err error) {
+func (p *fixer) evaluate(s *source, edited map[*file]*revision, parsed map[string]tfmodule.File) (_ evaluation, err error) {
 	state := s.State
 	if s.Input != nil {
 		state.Instances = s.Input.State
@@ -63,7 +63,7 @@ func (p *planner) evaluate(s *source, edited map[*file]*revision, parsed map[str
 }
 
 // addSource keeps a source that fails too, since it may depend on what it has read.
-func (p *planner) addSource(given Source) error {
+func (p *fixer) addSource(given Source) error {
 	s := &source{Source: given, dir: given.Options.RealPath(given.Options.Dir), reads: map[*file]bool{}, drifts: map[usage]*drift{}}
 	p.sources, p.sourcesIn[s.dir] = append(p.sources, s), append(p.sourcesIn[s.dir], s)
 	clear(p.areas) // They leave out what sources read.

@@ -29,8 +29,8 @@ type Source struct {
 	Partial bool
 }
 
-// Plan is the edits, and the account of what they leave.
-type Plan struct {
+// Result is the edits, and the account of what they leave.
+type Result struct {
 	// Edits, Left and Notes are for people. Left is what needs one.
 	Edits, Left, Notes []Remark
 	// Unmatched are the names that chose no resource.
@@ -52,8 +52,8 @@ type Remark struct {
 	Details         []string
 }
 
-type planner struct {
-	*Plan
+type fixer struct {
+	*Result
 	ctx     context.Context
 	syntax  *syntax
 	sources []*source
@@ -83,7 +83,7 @@ type source struct {
 
 // Make works out the edits for the resources with these addresses or ids, or
 // for all if there are none. It writes nothing.
-func Make(ctx context.Context, sources []Source, names []string) (*Plan, error) {
+func Make(ctx context.Context, sources []Source, names []string) (*Result, error) {
 	// One diff applies in one place: on this machine, or in a clone of one repository.
 	var roots []string
 	for _, s := range sources {
@@ -91,19 +91,19 @@ func Make(ctx context.Context, sources []Source, names []string) (*Plan, error) 
 			roots = append(roots, s.Options.Root)
 		}
 	}
-	all := &Plan{files: newFiles(""), Unmatched: slices.Clone(names)}
+	all := &Result{files: newFiles(""), Unmatched: slices.Clone(names)}
 	for _, root := range roots {
 		there := slices.DeleteFunc(slices.Clone(sources), func(s Source) bool { return s.Options.Root != root })
-		plan, err := makeIn(ctx, root, there, names)
+		result, err := makeIn(ctx, root, there, names)
 		if err != nil {
 			return nil, err
 		}
-		all.add(plan)
+		all.add(result)
 	}
 	return all, nil
 }
 
-func (p *Plan) add(other *Plan) {
+func (p *Result) add(other *Result) {
 	switch {
 	case len(other.Edits) == 0:
 	case len(p.Edits) == 0:
@@ -119,9 +119,9 @@ func (p *Plan) add(other *Plan) {
 }
 
 // makeIn is [Make] for the sources in one checkout, or with "" in none.
-func makeIn(ctx context.Context, root string, sources []Source, names []string) (*Plan, error) {
-	p := &planner{
-		Plan: &Plan{files: newFiles(root)}, ctx: ctx, syntax: newSyntax(), sourcesIn: map[string][]*source{}, names: map[string]bool{},
+func makeIn(ctx context.Context, root string, sources []Source, names []string) (*Result, error) {
+	p := &fixer{
+		Result: &Result{files: newFiles(root)}, ctx: ctx, syntax: newSyntax(), sourcesIn: map[string][]*source{}, names: map[string]bool{},
 		areas: map[string]*area{}, searched: map[string]error{}, remarked: map[remarkKey]bool{},
 	}
 	for _, s := range slices.Concat(sources, otherWorkspaces(ctx, sources)) {
@@ -148,11 +148,11 @@ func makeIn(ctx context.Context, root string, sources []Source, names []string) 
 	if root != "" {
 		p.withoutCheckout(tfmodule.RealPath(root) + string(filepath.Separator))
 	}
-	return p.Plan, ctx.Err()
+	return p.Result, ctx.Err()
 }
 
 // withoutCheckout makes the paths in remarks relative to the repository.
-func (p *Plan) withoutCheckout(prefix string) {
+func (p *Result) withoutCheckout(prefix string) {
 	for _, remarks := range [][]Remark{p.Edits, p.Left, p.Notes} {
 		for i := range remarks {
 			remarks[i].Text = strings.ReplaceAll(remarks[i].Text, prefix, "")

@@ -131,16 +131,16 @@ func (c fixCase) run(t *testing.T) {
 		c.input = newInput(c.accounts...)
 	}
 	sources := []fix.Source{{Name: "test", Input: c.input, Options: tfmodule.Options{Dir: dir, Environ: c.env, Vars: c.vars}}}
-	plan, err := fix.Make(t.Context(), sources, c.names)
+	result, err := fix.Make(t.Context(), sources, c.names)
 	must(t, err)
-	diff, err := plan.Diff()
+	diff, err := result.Diff()
 	_, isWithheld := errors.AsType[*fix.WithheldError](err)
-	said := fmt.Sprintln(strings.Join(append(plan.Lines(), diff.HowToApply()...), "\n"), err)
-	if len(plan.Left) > 0 != c.left || !strings.Contains(said, c.says) || isWithheld != (c.says == withheld) || strings.Contains(said+diff.Text, "CANARY") {
+	said := fmt.Sprintln(strings.Join(append(result.Lines(), diff.HowToApply()...), "\n"), err)
+	if len(result.Left) > 0 != c.left || !strings.Contains(said, c.says) || isWithheld != (c.says == withheld) || strings.Contains(said+diff.Text, "CANARY") {
 		t.Errorf("want left: %t, and %q:\n%s%s", c.left, c.says, said, diff.Text)
 	}
 	before.expectIn(t, dir, "before Write")
-	_, err = plan.Write()
+	_, err = result.Write()
 	must(t, err)
 	want.expectIn(t, dir, "after Write")
 	again, err := fix.Make(t.Context(), sources, c.names)
@@ -318,9 +318,9 @@ func TestSparesALocalWorkspaceThatItWasNotGiven(t *testing.T) {
 	files.writeTo(t, dir)
 	own.writeTo(t, dir)
 	options := tfmodule.Options{Dir: dir, Vars: []tfmodule.VarArg{{File: filepath.Join(dir, "own.tfvars")}}}
-	plan, err := fix.Make(t.Context(), []fix.Source{{Name: "test", Input: newInput(accounts...), Options: options}}, nil)
+	result, err := fix.Make(t.Context(), []fix.Source{{Name: "test", Input: newInput(accounts...), Options: options}}, nil)
 	must(t, err)
-	_, err = plan.Write()
+	_, err = result.Write()
 	must(t, err)
 	files["own.tfvars"] = `sku = "ZRS"`
 	files.expectIn(t, dir, "after Write")

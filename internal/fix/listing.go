@@ -2,14 +2,13 @@ package fix
 
 import (
 	"bytes"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/azdrift/azdrift/internal/terragrunt"
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
 
@@ -36,18 +35,13 @@ func newListing(name string, r *revision) listing {
 	if tfmodule.IsJSON(name) {
 		l.markJSON(text)
 	} else {
-		l.isCode = isConfiguration(name)
+		l.isCode = terragrunt.IsConfiguration(name)
 		l.markNative(text)
 	}
 	if bytes.HasPrefix(text, []byte(byteOrderMark)) {
 		l.mark(0, len(byteOrderMark), punctuation)
 	}
 	return l
-}
-
-func isConfiguration(name string) bool {
-	extension := filepath.Ext(strings.TrimSuffix(name, ".json"))
-	return extension == ".tf" || extension == ".tofu"
 }
 
 func (l listing) mark(start, end int, r role) {

@@ -100,7 +100,7 @@ func (e evaluation) locationsAt(hop compare.Hop, n *tfconfig.Node, setting compa
 	}
 	for _, expr := range e.syntax.expressionsAt(hop.Position) {
 		for _, literal := range e.literals(expr) {
-			if v, matches := spells(literal, setting); matches {
+			if v, matches := matchesSetting(literal, setting); matches {
 				at := literal.Range()
 				loc := e.locationAt(at, textEdit{start: at.Start.Byte, end: at.End.Byte})
 				loc.literalType, loc.rootDefault = v.Type(), rootDefault
@@ -201,8 +201,8 @@ func (e evaluation) literals(expr hclsyntax.Expression) []hclsyntax.Expression {
 	return found
 }
 
-// spells says whether a literal is the value of a setting.
-func spells(literal hclsyntax.Expression, setting compare.Setting) (cty.Value, bool) {
+// matchesSetting says whether a literal is the value of a setting.
+func matchesSetting(literal hclsyntax.Expression, setting compare.Setting) (cty.Value, bool) {
 	v, diagnostics := literal.Value(nil)
 	if diagnostics.HasErrors() || !v.IsWhollyKnown() {
 		return v, false

@@ -7,8 +7,8 @@ import (
 	"github.com/azdrift/azdrift/internal/hint"
 )
 
-// choose limits the plan to the resources with these addresses or ids, if there are any.
-func (p *planner) choose(names []string) error {
+// choose limits the edits to the resources with these addresses or ids, if there are any.
+func (p *fixer) choose(names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
@@ -35,8 +35,8 @@ func (p *planner) choose(names []string) error {
 	return nil
 }
 
-func (p *planner) named(r compare.Resource) bool {
+func (p *fixer) named(r compare.Resource) bool {
 	return p.names[r.Address] || p.names[compare.Key(r.ID)]
 }
 
-func (p *planner) chosen(r compare.Resource) bool { return len(p.names) == 0 || p.named(r) }
+func (p *fixer) chosen(r compare.Resource) bool { return len(p.names) == 0 || p.named(r) }

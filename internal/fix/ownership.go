@@ -54,7 +54,7 @@ func isLinked(root, file string) bool {
 }
 
 // whyNotOwn says why the file of a location is not this source's to edit, or returns "".
-func (p *planner) whyNotOwn(s *source, loc location) string {
+func (p *fixer) whyNotOwn(s *source, loc location) string {
 	at, f := loc.position.String(), p.files.byName[loc.position.File]
 	switch loc.owner {
 	case fetchedFile:

@@ -3,39 +3,38 @@ package fix
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/catalog"
+	"github.com/azdrift/azdrift/internal/remedy"
 	"github.com/azdrift/azdrift/internal/terragrunt"
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
 
-// remarkKey is a resource in one of the plan's lists.
+// remarkKey is a resource in one of the result's lists.
 type remarkKey struct {
 	list            *[]Remark
 	source, address string
 }
 
-// remark adds to one of the plan's lists, if the resource is among the chosen.
-func (p *planner) remark(list *[]Remark, r compare.Resource, text string, details ...string) {
+// remark adds to one of the result's lists, if the resource is among the chosen.
+func (p *fixer) remark(list *[]Remark, r compare.Resource, text string, details ...string) {
 	if p.chosen(r) {
 		p.addRemark(list, r, text, details...)
 	}
 }
 
-func (p *planner) addRemark(list *[]Remark, r compare.Resource, text string, details ...string) {
+func (p *fixer) addRemark(list *[]Remark, r compare.Resource, text string, details ...string) {
 	*list = append(*list, Remark{r.Source, r.Address, text, details})
 	p.remarked[remarkKey{list, r.Source, r.Address}] = true
 }
 
-func (p *planner) mentions(list *[]Remark, r compare.Resource) bool {
+func (p *fixer) mentions(list *[]Remark, r compare.Resource) bool {
 	return p.remarked[remarkKey{list, r.Source, r.Address}]
 }
 
-func (p *planner) accountForValues(drifts []*drift) {
+func (p *fixer) accountForValues(drifts []*drift) {
 	hasOthers := map[*source]bool{}
 	for _, d := range drifts {
 		r := d.resource.Resource
@@ -53,7 +52,7 @@ func (p *planner) accountForValues(drifts []*drift) {
 }
 
 // cautions name what an edit may touch that no evaluation can see.
-func (p *planner) cautions(d *drift, hasOtherEnvironments bool) []string {
+func (p *fixer) cautions(d *drift, hasOtherEnvironments bool) []string {
 	var cautions []string
 	if d.NotRead {
 		cautions = append(cautions, "The value is the one in state: Azure was not read for it. If the code was edited on purpose, this takes that back.")
@@ -70,10 +69,10 @@ func (p *planner) cautions(d *drift, hasOtherEnvironments bool) []string {
 	} else if !tfmodule.Within(dir, f.path) && d.location.owner != includedFile {
 		cautions = append(cautions, "The file lies outside the root module's directory. Check that no other root module is given it.")
 	}
-	if unread := p.areaOf(d.source).unreadList; unread != "" && isConfiguration(d.location.position.File) {
+	if unread := p.areaOf(d.source).unreadList; unread != "" && terragrunt.IsConfiguration(d.location.position.File) {
 		cautions = append(cautions, unread+" could not be read. Check that nothing there calls this module.")
 	}
-	if !strings.Contains(filepath.Base(f.path), ".tfvars") && hasOtherEnvironments {
+	if !terragrunt.IsVarFile(f.path) && hasOtherEnvironments {
 		cautions = append(cautions, "The directory has other workspaces or variable files, which were not evaluated. Check that they want this value too.")
 	}
 	return cautions
@@ -81,7 +80,7 @@ func (p *planner) cautions(d *drift, hasOtherEnvironments bool) []string {
 
 // accountForRest judges the edited configuration, so that no danger that the
 // edits leave goes unsaid.
-func (p *planner) accountForRest(s *source) {
+func (p *fixer) accountForRest(s *source) {
 	const seeSteps = "No edit of a value fixes this; azdrift scan has the steps."
 	onState, notConfirmed := 0, 0
 	for _, x := range s.explain() {
@@ -123,13 +122,6 @@ func at(position compare.Position) string {
 	return " at " + position.String()
 }
 
-// maxListed bounds the names in one sentence.
-const maxListed = 3
-
 func someOf(names []string) string {
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	if more := len(names) - maxListed; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), more)
-	}
-	return strings.Join(names, ", ")
+	return remedy.SomeOf(slices.Compact(slices.Sorted(slices.Values(names))))
 }

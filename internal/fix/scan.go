@@ -15,9 +15,9 @@ import (
 )
 
 // FromScan works out the edits for the resources with these addresses or ids, or
-// for all. Bystanders are sources that may share files with the scanner's, and that
-// no edit may change. The errors say what could not be checked.
-func FromScan(ctx context.Context, scanner pass.Scanner, names []string, bystanders []settings.Source) (plan *Plan, errs []report.Error, err error) {
+// for all. configured are the sources in the settings file: no edit may change one that
+// was not scanned. The errors say what could not be checked.
+func FromScan(ctx context.Context, scanner pass.Scanner, names []string, configured []settings.Source) (result *Result, errs []report.Error, err error) {
 	// Resource Graph lags, and could miss a conversion that has just begun.
 	withoutGraph := *scanner.Settings
 	withoutGraph.Azure.Inventory, scanner.Settings = "", &withoutGraph
@@ -35,11 +35,11 @@ func FromScan(ctx context.Context, scanner pass.Scanner, names []string, bystand
 		editable, errs = editableIn(scan, readings)
 		resolver := sources.Open(sources.Options{Settings: scanner.Settings, Azure: scanner.Azure, Stdin: scanner.Stdin, Environ: scanner.Environ})
 		defer resolver.Close()
-		units := bystanderUnits(ctx, resolver, bystanders, scan.Units())
-		plan, err = Make(ctx, append(editable, unscanned(units, editable, scan.Units())...), names)
+		units := configuredUnits(ctx, resolver, configured, scan.Units())
+		result, err = Make(ctx, append(editable, unscanned(units, editable, scan.Units())...), names)
 	}
 	scanner.Inspect(ctx, visitor)
-	return plan, errs, err
+	return result, errs, err
 }
 
 func editableIn(scan *pass.Scan, readings map[string]pass.Reading) (editable []Source, errs []report.Error) {
@@ -82,9 +82,9 @@ func mayBeEdited(input *compare.Source) []map[string]bool {
 	return []map[string]bool{found, ignoring}
 }
 
-// bystanderUnits resolves the bystanders that are local, or in a repository that was scanned.
+// configuredUnits resolves the sources that are local, or in a repository that was scanned.
 // One is listed, to learn its workspaces, only if it shares a directory with a scanned source.
-func bystanderUnits(ctx context.Context, resolver *sources.Resolver, bystanders []settings.Source, scanned []pass.Inspected) []sources.Unit {
+func configuredUnits(ctx context.Context, resolver *sources.Resolver, configured []settings.Source, scanned []pass.Inspected) []sources.Unit {
 	type pair struct{ repo, name string }
 	refs, dirs := map[pair]bool{}, map[pair]bool{}
 	for _, u := range scanned {
@@ -93,7 +93,7 @@ func bystanderUnits(ctx context.Context, resolver *sources.Resolver, bystanders 
 			dirs[pair{u.Repo, tfmodule.RealPath(u.TFDir)}] = true
 		}
 	}
-	local := slices.DeleteFunc(slices.Clone(bystanders), func(s settings.Source) bool { return s.TFDir == "" || s.Repo != "" && !refs[pair{s.Repo, s.Ref}] })
+	local := slices.DeleteFunc(slices.Clone(configured), func(s settings.Source) bool { return s.TFDir == "" || s.Repo != "" && !refs[pair{s.Repo, s.Ref}] })
 	var units []sources.Unit
 	for _, root := range resolver.Roots(ctx, local) {
 		if dirs[pair{root.Repo, tfmodule.RealPath(root.TFDir)}] {
@@ -105,8 +105,8 @@ func bystanderUnits(ctx context.Context, resolver *sources.Resolver, bystanders 
 	return units
 }
 
-// unscanned returns the bystanders that the scan did not cover.
-func unscanned(bystanders []sources.Unit, editable []Source, scanned []pass.Inspected) []Source {
+// unscanned returns the configured units that the scan did not cover.
+func unscanned(configured []sources.Unit, editable []Source, scanned []pass.Inspected) []Source {
 	skipped, scannedStates := map[string]bool{}, map[string]bool{}
 	for _, s := range scanned {
 		if s.Skipped {
@@ -115,17 +115,17 @@ func unscanned(bystanders []sources.Unit, editable []Source, scanned []pass.Insp
 			scannedStates[tfmodule.RealPath(s.Entry.Where)] = true
 		}
 	}
-	editableAt, bystandersAt := map[string][]Source{}, map[string][]sources.Unit{}
+	editableAt, configuredAt := map[string][]Source{}, map[string][]sources.Unit{}
 	for _, s := range editable {
 		dir := tfmodule.RealPath(s.Options.Dir)
 		editableAt[dir] = append(editableAt[dir], s)
 	}
-	for _, u := range bystanders {
+	for _, u := range configured {
 		dir := tfmodule.RealPath(u.ConfigOptions().Dir)
-		bystandersAt[dir] = append(bystandersAt[dir], u)
+		configuredAt[dir] = append(configuredAt[dir], u)
 	}
 	var others []Source
-	for _, u := range bystanders {
+	for _, u := range configured {
 		options := optionsOf(&u)
 		dir := tfmodule.RealPath(options.Dir)
 		// Inputs that serve several states do not say which of them was checked.
@@ -133,7 +133,7 @@ func unscanned(bystanders []sources.Unit, editable []Source, scanned []pass.Insp
 			return sameInputs(other.ConfigOptions(), options) && !samePath(other.Entry.Where, u.Entry.Where)
 		}
 		identified := func() bool {
-			return scannedStates[tfmodule.RealPath(u.Entry.Where)] || !slices.ContainsFunc(bystandersAt[dir], isTwin)
+			return scannedStates[tfmodule.RealPath(u.Entry.Where)] || !slices.ContainsFunc(configuredAt[dir], isTwin)
 		}
 		isChecked := func(source Source) bool {
 			return source.Name == u.Name || sameInputs(source.Options, options) && identified()

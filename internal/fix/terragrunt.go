@@ -29,7 +29,7 @@ func (e evaluation) ownerInUnit(file string, owner ownership) ownership {
 	switch {
 	case e.evaluator.Loader.Options.IsGenerated(file) || terragrunt.IsGenerated(e.evaluator.Loader.Options.RealPath(filepath.Dir(file))):
 		return generatedFile
-	case owner == sharedFile && !isConfiguration(file):
+	case owner == sharedFile && !terragrunt.IsConfiguration(file):
 		return includedFile
 	}
 	return owner
@@ -67,7 +67,7 @@ func (e evaluation) inputAdditions(trail []compare.Hop, setting compare.Setting)
 
 // whyNotForUnits makes every unit that may read a file a source, so that a trial shows
 // what an edit does to it. Where no trial could, it ends the sentence that says why.
-func (p *planner) whyNotForUnits(s *source, f *file) string {
+func (p *fixer) whyNotForUnits(s *source, f *file) string {
 	area, inGit := s.searchArea()
 	switch {
 	case s.evaluator.Unit == nil && !inGit:
@@ -94,7 +94,7 @@ func (p *planner) whyNotForUnits(s *source, f *file) string {
 
 // whyNotForEnvironments is for a unit that get_env gives several states. Unless the user
 // has named more than one, only a file that is named after this one is its own.
-func (p *planner) whyNotForEnvironments(s *source, f *file) string {
+func (p *fixer) whyNotForEnvironments(s *source, f *file) string {
 	if slices.ContainsFunc(p.sourcesIn[s.dir], func(other *source) bool { return !maps.Equal(other.Options.Env, s.Options.Env) }) {
 		return ""
 	}
@@ -108,7 +108,7 @@ func (p *planner) whyNotForEnvironments(s *source, f *file) string {
 		". Give each of those a source with env, or set the value for this one alone."
 }
 
-func (p *planner) addUnits(like *source, area string) error {
+func (p *fixer) addUnits(like *source, area string) error {
 	if like.Options.Root != "" {
 		area = "."
 	}

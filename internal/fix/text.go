@@ -1,7 +1,7 @@
 package fix
 
-// Lines says, for people, what the plan edits, leaves and notes.
-func (p *Plan) Lines() []string {
+// Lines says, for people, what fix edits, leaves and notes.
+func (p *Result) Lines() []string {
 	var lines []string
 	add := func(label string, remarks []Remark) {
 		for _, remark := range remarks {

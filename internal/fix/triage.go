@@ -72,7 +72,7 @@ func (d *drift) awaitsConversion() bool {
 }
 
 // triage sorts a source's differences into those to fix and those to leave.
-func (p *planner) triage(s *source) []*drift {
+func (p *fixer) triage(s *source) []*drift {
 	var drifts []*drift
 	for _, x := range s.explain() {
 		if x.Finding == nil {
@@ -122,7 +122,7 @@ func whyNotEditable(x *compare.Explanation) string {
 }
 
 // admit says whether a drift is one to fix, and accounts for it if it is not.
-func (p *planner) admit(d *drift) bool {
+func (p *fixer) admit(d *drift) bool {
 	r := d.resource.Resource
 	setting := d.setting(d.source.evaluation)
 	reason := d.whyNotShown(setting)
@@ -173,7 +173,7 @@ func (d *drift) whyNotShown(setting compare.Setting) string {
 }
 
 // obstacle says why a drift that should be fixed cannot be, or returns "".
-func (p *planner) obstacle(d *drift, setting compare.Setting) string {
+func (p *fixer) obstacle(d *drift, setting compare.Setting) string {
 	r := d.resource.Resource
 	switch {
 	case setting.Borrowed:
@@ -203,7 +203,7 @@ func borrowedFrom(setting compare.Setting) string {
 }
 
 // doubtsDefault says that nothing shows that a default was ever applied.
-func (p *planner) doubtsDefault(d *drift) bool {
+func (p *fixer) doubtsDefault(d *drift) bool {
 	backed := d.resource.Finding.Severity == compare.Critical && !d.Omitted
 	return d.editedSinceApply() && !backed && !p.named(d.resource.Resource)
 }

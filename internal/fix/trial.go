@@ -23,8 +23,8 @@ type trial struct {
 	failed map[*source]bool
 }
 
-// try evaluates edits that do not overlap, and leaves the plan as it was.
-func (p *planner) try(edits []fileEdit) *trial {
+// try evaluates edits that do not overlap, and leaves the files as they were.
+func (p *fixer) try(edits []fileEdit) *trial {
 	byFile := map[*file][]textEdit{}
 	for _, edit := range edits {
 		byFile[edit.file] = append(byFile[edit.file], edit.textEdit)
@@ -48,8 +48,8 @@ func (p *planner) try(edits []fileEdit) *trial {
 	return t
 }
 
-// keep makes a trial's edits part of the plan. s is a source that they are for.
-func (p *planner) keep(t *trial, s *source) {
+// keep makes a trial's edits part of the result. s is a source that they are for.
+func (p *fixer) keep(t *trial, s *source) {
 	p.dir, p.syntax.files = cmp.Or(p.dir, s.dir), t.parsed
 	for f, r := range t.revisions {
 		f.current = r

@@ -23,7 +23,7 @@ type block struct {
 	line int
 }
 
-func (p *planner) blockOf(d compare.Declaration) block {
+func (p *fixer) blockOf(d compare.Declaration) block {
 	if f := p.files.byName[d.Position.File]; f != nil {
 		return block{f.path, d.Position.Line}
 	}
@@ -31,7 +31,7 @@ func (p *planner) blockOf(d compare.Declaration) block {
 }
 
 // unignoreAll removes the entries that the values, as now edited, no longer need.
-func (p *planner) unignoreAll() {
+func (p *fixer) unignoreAll() {
 	var order []block
 	byBlock := map[block][]stopgap{}
 	for _, s := range p.sources {
@@ -75,12 +75,12 @@ func (s *source) stopgaps() []stopgap {
 	return found
 }
 
-func (p *planner) stays(g stopgap, reason string) {
+func (p *fixer) stays(g stopgap, reason string) {
 	p.remark(&p.Notes, g.resource, g.attribute+" stays in ignore_changes.", reason)
 }
 
 // mayUnignore says whether an entry may go, and accounts for it if it may not.
-func (p *planner) mayUnignore(g stopgap, instances []stopgap) bool {
+func (p *fixer) mayUnignore(g stopgap, instances []stopgap) bool {
 	loc, found := g.source.locateIgnoreEntry(g.resource.Address, g.attribute)
 	if !found {
 		return false
@@ -107,7 +107,7 @@ func (p *planner) mayUnignore(g stopgap, instances []stopgap) bool {
 }
 
 // unignore takes the entries out together, or one by one if that does not evaluate.
-func (p *planner) unignore(stopgaps []stopgap) {
+func (p *fixer) unignore(stopgaps []stopgap) {
 	if len(stopgaps) == 0 {
 		return
 	}

@@ -31,7 +31,7 @@ type editKey struct {
 
 // fixValues tries the locations of each drift until one turns out to hold its value.
 // An evaluation takes as long for one edit as for all, so each round has an edit for every drift.
-func (p *planner) fixValues(drifts []*drift) {
+func (p *fixer) fixValues(drifts []*drift) {
 	for p.ctx.Err() == nil {
 		drifts = slices.DeleteFunc(drifts, func(d *drift) bool { return d.gaveUp || d.isFixed(d.source.evaluation) })
 		if len(drifts) == 0 {
@@ -45,7 +45,7 @@ func (p *planner) fixValues(drifts []*drift) {
 
 // propose returns the next edit of each drift. Of those that share a line or
 // overlap, one may do the work of the others, so these wait for a later round.
-func (p *planner) propose(drifts []*drift) []*proposal {
+func (p *fixer) propose(drifts []*drift) []*proposal {
 	var all []*proposal
 	byEdit := map[fileEdit]*proposal{}
 	for _, d := range drifts {
@@ -75,7 +75,7 @@ func (p *planner) propose(drifts []*drift) []*proposal {
 }
 
 // nextTarget returns the likeliest location that is left to try, or nil.
-func (p *planner) nextTarget(d *drift) (_ *target, err error) {
+func (p *fixer) nextTarget(d *drift) (_ *target, err error) {
 	s := d.source
 	defer tfeval.Recover(s.Options, &err)
 	trail, locations := s.locate(d.address(), d.name(), d.setting(s.evaluation))
@@ -111,7 +111,7 @@ func noLiteral(d *drift, trail []compare.Hop) string {
 
 // settle evaluates proposals together. It keeps all of them or none, and returns
 // those that are worth another trial.
-func (p *planner) settle(proposals []*proposal) []*proposal {
+func (p *fixer) settle(proposals []*proposal) []*proposal {
 	t := p.try(editsOf(proposals))
 	if len(t.failed) > 0 {
 		return p.separate(proposals, t.failed)
@@ -154,7 +154,7 @@ func editsOf(proposals []*proposal) []fileEdit {
 
 // separate is for sources that went wrong through no one edit in particular. It
 // tries the proposals that they read one by one, and leaves the rest to the next round.
-func (p *planner) separate(proposals []*proposal, sources map[*source]bool) []*proposal {
+func (p *fixer) separate(proposals []*proposal, sources map[*source]bool) []*proposal {
 	if len(proposals) == 1 {
 		proposals[0].refuse("")
 		return nil
@@ -176,7 +176,7 @@ func readBy(sources map[*source]bool, proposals []*proposal) []*proposal {
 }
 
 // isUseful drops the targets that a trial has not fixed or may not, and says whether any is left.
-func (p *planner) isUseful(e *proposal, t *trial) bool {
+func (p *fixer) isUseful(e *proposal, t *trial) bool {
 	e.targets = slices.DeleteFunc(e.targets, func(target target) bool {
 		switch {
 		case !target.isFixed(t.results[target.source]):

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/azdrift/azdrift/internal/terragrunt"
 	"github.com/azdrift/azdrift/internal/tfmodule"
@@ -57,11 +56,10 @@ func localWorkspaces(dir string) []string {
 	})
 }
 
-func (p *planner) hasOtherEnvironments(dir string) bool {
+func (p *fixer) hasOtherEnvironments(dir string) bool {
 	entries, _ := os.ReadDir(dir) // It was read a moment ago.
 	for _, entry := range entries {
-		isVariables := strings.HasSuffix(strings.TrimSuffix(entry.Name(), ".json"), ".tfvars")
-		if entry.Name() == "terraform.tfstate.d" || isVariables && p.files.byPath[tfmodule.RealPath(filepath.Join(dir, entry.Name()))] == nil {
+		if entry.Name() == "terraform.tfstate.d" || terragrunt.IsVarFile(entry.Name()) && p.files.byPath[tfmodule.RealPath(filepath.Join(dir, entry.Name()))] == nil {
 			return true
 		}
 	}

@@ -22,7 +22,7 @@ var (
 // Write replaces each edited file all at once, and returns the names of those it
 // replaced. It replaces none unless all could be prepared, and every file that
 // the edits depend on is as it was read.
-func (p *Plan) Write() (written []string, err error) {
+func (p *Result) Write() (written []string, err error) {
 	if p.Commit != "" {
 		return nil, errFetched
 	}

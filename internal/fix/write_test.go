@@ -20,10 +20,10 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// planOf reads files, and turns the LRS in each into ZRS and a new line.
-func planOf(t *testing.T, names ...string) *Plan {
+// resultOf reads files, and turns the LRS in each into ZRS and a new line.
+func resultOf(t *testing.T, names ...string) *Result {
 	t.Helper()
-	p := &Plan{files: newFiles(""), dir: tfmodule.RealPath(filepath.Dir(names[0]))}
+	p := &Result{files: newFiles(""), dir: tfmodule.RealPath(filepath.Dir(names[0]))}
 	for _, name := range names {
 		f, err := p.files.open(name)
 		must(t, err)
@@ -56,7 +56,7 @@ func TestWriteKeepsEncodingModeAndLink(t *testing.T) {
 				t.Skip("no symbolic links here")
 			}
 			old, _ := os.Stat(target)
-			_, err := planOf(t, link).Write()
+			_, err := resultOf(t, link).Write()
 			must(t, err)
 			if got := content(t, target); got != want {
 				t.Errorf("got %q, want %q", got, want)
@@ -75,7 +75,7 @@ func TestWriteRefusesAllIfAnyFileChanged(t *testing.T) {
 		for name, text := range map[string]string{"a.tf": "LRS", "b.tf": "LRS", "unedited.tf": ""} {
 			must(t, os.WriteFile(name, []byte(text), 0o600))
 		}
-		p := planOf(t, "a.tf", "b.tf", "unedited.tf")
+		p := resultOf(t, "a.tf", "b.tf", "unedited.tf")
 		must(t, os.WriteFile(changed, []byte("theirs"), 0o600))
 		written, err := p.Write()
 		entries, _ := os.ReadDir(".")

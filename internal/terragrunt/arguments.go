@@ -18,12 +18,12 @@ type extraArguments struct {
 	*file
 	at       hcl.Range
 	settings tfeval.Value
-	// doubt, if set, is the unknown that stands for each of its values.
-	doubt *tfeval.Value
+	// unknown, if set, stands for each of its values.
+	unknown *tfeval.Value
 }
 
 // extraArgumentsOf returns the blocks for a command, in the order that Terraform gets
-// them. It has doubts about those that only the other command gets.
+// them. Those that only the other command gets have unknown values.
 func (u *Unit) extraArgumentsOf(command, other string) (found []extraArguments) {
 	var labels []string
 	var all []extraArguments
@@ -42,9 +42,9 @@ func (u *Unit) extraArgumentsOf(command, other string) (found []extraArguments) 
 		switch commands, _ := get(x.settings, "commands"); {
 		case lists(commands, command):
 		case !commands.IsKnown():
-			x.doubt = new(commands.AsUnknown())
+			x.unknown = new(commands.AsUnknown())
 		case lists(commands, other):
-			x.doubt = new(tfeval.UnknownOf(compare.UnknownVariable, "extra_arguments give "+other+" a value that "+command+" does not get"))
+			x.unknown = new(tfeval.UnknownOf(compare.UnknownVariable, "extra_arguments give "+other+" a value that "+command+" does not get"))
 		default:
 			continue
 		}
@@ -58,21 +58,6 @@ func nestedBlocks(body *hclsyntax.Body, outer, inner string) (blocks []*hclsynta
 		blocks = append(blocks, blocksOf(block.Body, inner)...)
 	}
 	return blocks
-}
-
-func lists(list tfeval.Value, wanted string) bool {
-	return list.IsListLike() && slices.ContainsFunc(list.Items(), func(v tfeval.Value) bool { return v.IsString() && v.Exact.AsString() == wanted })
-}
-
-// items returns the elements of a list setting. An unknown list is one unknown.
-func items(object tfeval.Value, name string) []tfeval.Value {
-	switch list, set := get(object, name); {
-	case list.IsListLike():
-		return list.Items()
-	case set && !list.IsKnown():
-		return []tfeval.Value{list.AsUnknown()}
-	}
-	return nil
 }
 
 // flag is an argument of Terraform's with its value. Without a name, it may be any.
@@ -131,10 +116,10 @@ type overrides struct {
 // override is a -var or a -var-file.
 type override struct {
 	// values is an object by variable, or an unknown that may set any.
-	values tfeval.Value
-	isText bool
-	doubt  *tfeval.Value
-	at     hcl.Range
+	values  tfeval.Value
+	isText  bool
+	unknown *tfeval.Value
+	at      hcl.Range
 }
 
 func (u *Unit) readOverrides() *overrides {
@@ -168,8 +153,8 @@ func (u *Unit) envVars() (all []tfeval.Value) {
 		if set && env.IsMapping() {
 			values := entries(env)
 			for name, v := range values {
-				if v = u.asText(v, x.at); x.doubt != nil {
-					v = *x.doubt
+				if v = u.asText(v, x.at); x.unknown != nil {
+					v = *x.unknown
 				}
 				values[name] = v.Via("env_vars", x.at).Marked(x.chosenBy)
 			}
@@ -193,7 +178,7 @@ func (o *overrides) addFlag(x extraArguments, f flag) {
 			v = text(value).DerivedFrom(f.history)
 		}
 		values := x.Object(map[string]tfeval.Value{name: v.Via("var."+name, x.at)}, tfeval.Marks{}, x.at)
-		o.variables = append(o.variables, override{values, true, x.doubt, x.at})
+		o.variables = append(o.variables, override{values, true, x.unknown, x.at})
 	case (f.name == "var" || f.name == "") && !f.history.IsKnown():
 		o.addUnknown(x, f.history.AsUnknown().Reason)
 	case f.name == "replace" || f.name == "destroy":
@@ -218,17 +203,17 @@ func (o *overrides) addFile(x extraArguments, path string, history tfeval.Value,
 	// Terragrunt looks for an optional file from the unit, and Terraform from its working directory.
 	if !isOptional || x.exists(resolve(x.Unit.dir, path)) {
 		var err error
-		if values, err = x.readVariables(x.inWorkDir(x.loader, path)); err != nil && x.doubt == nil {
+		if values, err = x.readVariables(x.inWorkDir(x.loader, path)); err != nil && x.unknown == nil {
 			x.Stop(x.at, "%v", err)
 		}
 	}
-	o.variables = append(o.variables, override{values.Marked(history.Marks), false, x.doubt, x.at})
+	o.variables = append(o.variables, override{values.Marked(history.Marks), false, x.unknown, x.at})
 }
 
 // inWorkDir finds a file that Terraform is given.
 func (u *Unit) inWorkDir(l *tfmodule.Loader, path string) string {
 	if filepath.IsAbs(path) {
-		return u.typed(filepath.Clean(path))
+		return u.diskPath(filepath.Clean(path))
 	}
 	return l.Options.Resolve(path)
 }
@@ -243,8 +228,8 @@ func (o *overrides) variable(variable *tfmodule.Definition) (tfeval.Value, bool)
 		switch v, found := given.values.Get(variable.Label); {
 		case !found:
 			passed = passed.With(given.values.ShapeMarks())
-		case given.doubt != nil:
-			return given.doubt.Via(variable.Name, given.at), true
+		case given.unknown != nil:
+			return given.unknown.Via(variable.Name, given.at), true
 		case given.isText:
 			return o.unit.fromText(variable, v).Marked(passed), true
 		default:

@@ -3,10 +3,8 @@ package terragrunt
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -52,25 +50,12 @@ func remoteState(layers []*file) (_ tfeval.Value, at hcl.Range, found bool) {
 	return tfeval.Value{}, at, false
 }
 
-// generateBackend writes the block that remote_state generates, without its settings.
-func (a *assembly) generateBackend() error {
-	state, at, _ := remoteState(a.main.layers)
-	if !state.IsMapping() {
-		return nil
+func backendType(remoteState tfeval.Value, at hcl.Range) (string, error) {
+	kind, err := required(remoteState, "backend", at)
+	if err == nil && !tfmodule.IsIdentifier(kind) {
+		return "", tfmodule.ErrorAt(at, "the backend's type is not valid")
 	}
-	settings, generated := get(state, "generate")
-	if !generated {
-		return nil
-	}
-	kind, err := required(state, "backend", at)
-	if err != nil || !tfmodule.IsIdentifier(kind) {
-		return cmp.Or(err, tfmodule.ErrorAt(at, "the backend's type is not valid"))
-	}
-	name, err := a.target(generation{at: at, settings: settings})
-	if a.keptBackend = name == "" && err == nil; name != "" {
-		a.add(name, fmt.Sprintf("terraform {\n  backend %q {}\n}\n", kind), at)
-	}
-	return err
+	return kind, err
 }
 
 // backend is a unit's, with the marks of what chose its state.
@@ -136,7 +121,7 @@ func (b *backend) chosenAt(u *Unit, block hcl.Range) {
 }
 
 func (u *Unit) backendBlock(fetch bool) (*assembly, *hclsyntax.Block, error) {
-	l := u.loader.ForDir(u.typed(u.dir))
+	l := u.loader.ForDir(u.diskPath(u.dir))
 	if l.Options.Workspace = u.workspace; !fetch {
 		l.Options.Fetch = nil
 	}
@@ -149,9 +134,9 @@ func (u *Unit) backendBlock(fetch bool) (*assembly, *hclsyntax.Block, error) {
 }
 
 func (b *backend) configure(state tfeval.Value, at hcl.Range) error {
-	kind, err := required(state, "backend", at)
-	if err != nil || !tfmodule.IsIdentifier(kind) {
-		return cmp.Or(err, tfmodule.ErrorAt(at, "the backend's type is not valid"))
+	kind, err := backendType(state, at)
+	if err != nil {
+		return err
 	}
 	if kind != b.Type {
 		clear(b.Settings)
@@ -203,8 +188,8 @@ func (b *backend) initialize(u *Unit, l *tfmodule.Loader) error {
 			f.history = f.history.Marked(x.chosenBy)
 			switch {
 			case f.name != "backend-config" && f.name != "":
-			case x.doubt != nil:
-				return notKnown(x.at, "whether init gets these arguments", x.doubt.Reason)
+			case x.unknown != nil:
+				return notKnown(x.at, "whether init gets these arguments", x.unknown.Reason)
 			case assigned && problem != "":
 				b.set(name, f.history)
 			case assigned:
@@ -235,7 +220,7 @@ func (a *assembly) placeLocalState(b *backend) {
 		}
 		path := cmp.Or(setting.Value.Reveal(), fallback)
 		full := resolve(a.dir, path)
-		if inCache := resolve(a.ran, path); a.ran != "" && a.exists(inCache) && (!a.exists(full) || !filepath.IsLocal(path)) {
+		if inCache := resolve(a.runDir, path); a.runDir != "" && a.exists(inCache) && (!a.exists(full) || !filepath.IsLocal(path)) {
 			full = inCache
 		}
 		if v := relative(a.dir, full); v.IsKnown() {
@@ -243,67 +228,4 @@ func (a *assembly) placeLocalState(b *backend) {
 		}
 		b.Settings[name] = tfmodule.BackendSetting{Value: secret.New(full)}
 	}
-}
-
-// Selectors returns, by the call, each value of get_env that the state's address spells out.
-// Other values give the same files other states.
-func (u *Unit) Selectors() map[string]string {
-	if len(u.env)+len(u.loader.Options.Env) == 0 {
-		return nil
-	}
-	b, err := u.backend(nil)
-	if err != nil {
-		return nil
-	}
-	selectors := map[string]string{}
-	for call, v := range u.env {
-		value, _ := textOf(v)
-		spells := func(name string) bool { return strings.Contains(b.Settings[name].Value.Reveal(), value) }
-		// Of a default, the marks show whether that is by chance.
-		byChance := slices.Contains(v.Marks.DefaultNames(), call) && !slices.Contains(b.marks.DefaultNames(), call)
-		if value != "" && !byChance && (slices.ContainsFunc(tfmodule.PlaceSettings, spells) || b.OneWorkspace && strings.Contains(b.Workspace, value)) {
-			selectors[call] = value
-		}
-	}
-	return selectors
-}
-
-// selectorByFile finds a default of get_env that chose the state, and that a file which
-// the unit needs is named after. Its other values have such files too.
-func (u *Unit) selectorByFile(b *backend) *tfmodule.Selector {
-	for _, call := range b.marks.DefaultNames() {
-		name, _ := strconv.Unquote(strings.TrimSuffix(strings.TrimPrefix(call, "get_env("), ")"))
-		value, _ := textOf(u.env[call])
-		if name == "" || value == "" {
-			continue
-		}
-		u.main.inputs(u.main.layers)
-		u.readOverrides()
-		for _, v := range u.needed {
-			if path, _ := textOf(v); slices.Contains(v.Marks.DefaultNames(), call) && strings.Contains(path, value) {
-				return &tfmodule.Selector{Name: name, Default: value, File: u.typed(path)}
-			}
-		}
-	}
-	return nil
-}
-
-// hints say what a clean verdict on the unit's state leaves out.
-func (u *Unit) hints(b *backend) (hints []string) {
-	for _, name := range b.marks.DefaultNames() {
-		if _, isEnv := u.env[name]; isEnv {
-			hints = append(hints, "The default of "+name+" chose which state of a Terragrunt unit was read. Other values have states of their own: "+
-				"give each with --env, or as a source with env.")
-		}
-	}
-	for _, f := range u.main.layers {
-		for _, kind := range []string{"before_hook", "after_hook"} {
-			for _, hook := range nestedBlocks(f.body, "terraform", kind) {
-				if a := hook.Body.Attributes["execute"]; a != nil && lists(attribute{f, a}.value(), "workspace") && !b.OneWorkspace {
-					hints = append(hints, "The hook at "+tfmodule.Position(hook.TypeRange).String()+" may select a workspace, and azdrift runs no hook: name it with --workspace.")
-				}
-			}
-		}
-	}
-	return hints
 }

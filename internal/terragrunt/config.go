@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/azdrift/azdrift/internal/tfeval"
 	"github.com/azdrift/azdrift/internal/tfmodule"
@@ -48,7 +47,7 @@ func (u *Unit) read(path string) (*config, error) {
 	case c != nil:
 		return c, nil
 	case begun:
-		return nil, fmt.Errorf("%s: the path of an include depends on the file itself", u.typed(path))
+		return nil, fmt.Errorf("%s: the path of an include depends on the file itself", u.diskPath(path))
 	}
 	u.configs[path] = nil
 	c := &config{Unit: u, dir: filepath.Dir(path)}
@@ -122,7 +121,7 @@ func (c *config) include(block *hclsyntax.Block) error {
 }
 
 func (c *config) newFile(path string) (*file, error) {
-	body, err := c.parse(c.typed(path), layout)
+	body, err := c.parse(c.diskPath(path), layout)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +134,7 @@ func (c *config) newFile(path string) (*file, error) {
 			f.locals[name] = local
 		}
 	}
-	f.scope = &tfeval.Scope{Dialect: &tfeval.Dialect{Dir: c.typed(filepath.Dir(path)), Function: f.function}}
+	f.scope = &tfeval.Scope{Dialect: &tfeval.Dialect{Dir: c.diskPath(filepath.Dir(path)), Function: f.function}}
 	f.scope = f.scope.Bind("local", open("local", f.local)).Bind("include", open("include", f.included)).
 		Bind("dependency", open("dependency", f.dependency)).Bind("feature", open("feature", f.feature))
 	if usesValues(body) {
@@ -170,7 +169,7 @@ func (f *file) once(name string, at hcl.Range, compute func() tfeval.Value) tfev
 func (f *file) local(name string) tfeval.Value {
 	local := f.locals[name]
 	if local == nil {
-		return tfeval.Unknown("a local value is not declared in " + f.typed(f.path))
+		return tfeval.Unknown("a local value is not declared in " + f.diskPath(f.path))
 	}
 	return f.once("local."+name, local.NameRange, func() tfeval.Value { return f.Eval(local.Expr, f.scope).Via("local."+name, local.NameRange) })
 }
@@ -191,7 +190,7 @@ func (f *file) included(name string) tfeval.Value {
 
 // exported is a file as another sees it, with the given layers merged.
 func (f *file) exported(layers []*file) tfeval.Value {
-	return open(f.typed(f.path), func(name string) tfeval.Value { return f.export(layers, name) })
+	return open(f.diskPath(f.path), func(name string) tfeval.Value { return f.export(layers, name) })
 }
 
 func (f *file) export(layers []*file, name string) tfeval.Value {
@@ -229,7 +228,7 @@ func (f *file) export(layers []*file, name string) tfeval.Value {
 			return tfeval.Known(cty.NullVal(cty.DynamicPseudoType))
 		})
 	}
-	return tfeval.Unknown("azdrift does not read that part of " + f.typed(f.path))
+	return tfeval.Unknown("azdrift does not read that part of " + f.diskPath(f.path))
 }
 
 func (f *file) feature(name string) tfeval.Value {
@@ -296,60 +295,4 @@ func (f *file) object(block *hclsyntax.Block) tfeval.Value {
 		values[a.Name] = f.Eval(a.Expr, f.scope)
 	}
 	return f.Object(values, tfeval.Marks{}, block.TypeRange)
-}
-
-// get returns an attribute that is set. Of an unknown object, any may be.
-func get(object tfeval.Value, name string) (tfeval.Value, bool) {
-	switch {
-	case object.IsMapping():
-		v, found := object.Get(name)
-		return v, found && !v.IsNull()
-	case object.IsKnown():
-		return tfeval.Value{}, false
-	}
-	return object.AsUnknown(), true
-}
-
-// textOf converts a value to a string that may be printed, or says why it cannot.
-func textOf(v tfeval.Value) (text, problem string) {
-	switch {
-	case !v.IsKnown():
-		return "", v.AsUnknown().Reason
-	case v.Marks.Secret():
-		return "", "it comes from a state, a sensitive value or a file outside the project"
-	}
-	return plainText(v)
-}
-
-func plainText(v tfeval.Value) (text, problem string) {
-	if !v.Is(cty.Type.IsPrimitiveType) {
-		return "", "it is not a string"
-	}
-	converted, _ := convert.Convert(v.Exact, cty.String) // A primitive always converts.
-	return converted.AsString(), ""
-}
-
-// optional returns a setting that must be known if it is set.
-func optional(object tfeval.Value, name, fallback string, at hcl.Range) (string, error) {
-	v, set := get(object, name)
-	if !set {
-		return fallback, nil
-	}
-	text, problem := textOf(v)
-	if problem != "" {
-		return "", notKnown(at, name, problem)
-	}
-	return text, nil
-}
-
-func required(object tfeval.Value, name string, at hcl.Range) (string, error) {
-	text, err := optional(object, name, "", at)
-	if err == nil && text == "" {
-		err = tfmodule.ErrorAt(at, "the block has no %s", name)
-	}
-	return text, err
-}
-
-func notKnown(at hcl.Range, what, reason string) error {
-	return tfmodule.ErrorAt(at, "%s is not known: %s", what, reason)
 }

@@ -90,18 +90,6 @@ func (f *file) textFunction(name string) func(args []string) tfeval.Value {
 	return nil
 }
 
-func text(s string) tfeval.Value { return tfeval.Known(cty.StringVal(s)) }
-
-func pathValue(path string) tfeval.Value { return text(filepath.ToSlash(path)) }
-
-func relative(from, to string) tfeval.Value {
-	path, err := filepath.Rel(from, to)
-	if err != nil {
-		return tfeval.Unknown("two paths are on different volumes")
-	}
-	return pathValue(path)
-}
-
 func unknown(name, why string) tfeval.Function {
 	return func(_ []tfeval.Value, at hcl.Range) tfeval.Value {
 		return tfeval.Unknown(name+"() "+why).Via(name+"()", at)
@@ -233,11 +221,11 @@ func (f *file) readConfig(args []tfeval.Value, at hcl.Range) tfeval.Value {
 		return tfeval.Stopped
 	}
 	path := f.configPath(resolve(f.dir, paths[0]))
-	switch _, err := f.loader.Stat(f.typed(path)); {
+	switch _, err := f.loader.Stat(f.diskPath(path)); {
 	case errors.Is(err, fs.ErrNotExist) && len(args) == 2:
 		return args[1].Marked(marks)
 	case errors.Is(err, fs.ErrNotExist):
-		return f.Fail("read_terragrunt_config() needs "+f.typed(path)+", which does not exist", args[0])
+		return f.Fail("read_terragrunt_config() needs "+f.diskPath(path)+", which does not exist", args[0])
 	case filepath.Base(path) == valuesFile:
 		return f.valuesOf(filepath.Dir(path)).Marked(marks)
 	}
@@ -258,7 +246,7 @@ func (f *file) readTFVars(args []string) tfeval.Value {
 	if len(args) != 1 {
 		return f.Fail("read_tfvars_file() takes a path")
 	}
-	path := f.typed(resolve(f.dir, args[0]))
+	path := f.diskPath(resolve(f.dir, args[0]))
 	values, err := f.readVariables(path)
 	outside, _ := f.loader.LeavesProject(path, "")
 	switch {
@@ -275,8 +263,8 @@ func (f *file) readTFVars(args []string) tfeval.Value {
 }
 
 // readVariables reads a file of NAME = VALUE.
-func (u *Unit) readVariables(typed string) (tfeval.Value, error) {
-	body, err := u.parse(typed, nil)
+func (u *Unit) readVariables(onDisk string) (tfeval.Value, error) {
+	body, err := u.parse(onDisk, nil)
 	if err != nil {
 		return tfeval.Value{}, err
 	}

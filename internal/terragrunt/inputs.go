@@ -2,7 +2,6 @@ package terragrunt
 
 import (
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -56,7 +55,7 @@ func (u *Unit) belowArguments(variable *tfmodule.Definition, given tfmodule.Assi
 		return assigned, true
 	case !isInput:
 		return input, false
-	case input.IsString() || !u.TakesText(variable) && !input.IsString():
+	case input.IsString() || !u.TakesText(variable):
 		return u.fromText(variable, input), true
 	}
 	// Anything else is passed as JSON, and such a variable takes that for a string.
@@ -106,7 +105,7 @@ func (c *config) input(layers []*file, name, hop string) (v tfeval.Value, found 
 			case !found:
 				v, found = next, true
 			case c.Tracing && !v.IsKnown() && !v.IsCollection():
-				v = mayBe(v, next)
+				v = dependingOn(v, next)
 			case f.deep:
 				v = c.deepMerge(next, v, at)
 			}
@@ -118,8 +117,8 @@ func (c *config) input(layers []*file, name, hop string) (v tfeval.Value, found 
 	return v.Marked(passed), found
 }
 
-// mayBe makes the digest of an unknown depend on a value that it may or may not hide.
-func mayBe(unknown, hidden tfeval.Value) tfeval.Value {
+// dependingOn makes the digest of an unknown depend on a value that it may or may not hide.
+func dependingOn(unknown, hidden tfeval.Value) tfeval.Value {
 	var digest strings.Builder
 	tfeval.WriteDigest(&digest, hidden)
 	unknown.Reason = fmt.Sprint(unknown.Reason, digest.String())
@@ -195,16 +194,6 @@ func (u *Unit) deepMerge(parent, child tfeval.Value, at hcl.Range) tfeval.Value 
 	}
 	return u.Object(both, parent.ShapeMarks().With(child.ShapeMarks()), at)
 }
-
-func entries(mapping tfeval.Value) map[string]tfeval.Value {
-	all := make(map[string]tfeval.Value, mapping.Length())
-	for key, v := range mapping.Elements() {
-		all[key.AsString()] = v
-	}
-	return all
-}
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 // OwnInputs returns the object in the unit's own file that outranks all its other
 // inputs, or nil if it has none. body is that of the file.

@@ -47,14 +47,14 @@ func (u *Unit) outline(outline *tfmodule.Outline, hasFiles bool) error {
 	u.main.inputs(u.main.layers)
 	for path := range u.configs {
 		if path == u.configPath(filepath.Dir(path)) && path != u.path {
-			u.note(outline, filepath.Dir(path), tfmodule.Read)
+			u.addUse(outline, filepath.Dir(path), tfmodule.Read)
 		}
 	}
 	for _, f := range u.main.includes {
 		if dir := filepath.Dir(f.path); f.path == u.configPath(dir) {
-			u.note(outline, dir, tfmodule.Included)
+			u.addUse(outline, dir, tfmodule.Included)
 		} else {
-			u.note(outline, dir, tfmodule.Read)
+			u.addUse(outline, dir, tfmodule.Read)
 		}
 	}
 	s, err := u.source()
@@ -65,25 +65,25 @@ func (u *Unit) outline(outline *tfmodule.Outline, hasFiles bool) error {
 		}
 	case s == nil:
 	case s.local != "":
-		u.call(outline, filepath.Join(s.local, s.subdir))
+		u.addCall(outline, filepath.Join(s.local, s.subdir))
 	default:
 		// A repository often names its own modules by its address.
 		if top, found := u.repository(u.dir); found && s.subdir != "" {
-			u.call(outline, filepath.Join(top, s.subdir))
+			u.addCall(outline, filepath.Join(top, s.subdir))
 		}
 		outline.Remote = true
 	}
 	return nil
 }
 
-func (u *Unit) call(outline *tfmodule.Outline, dir string) {
-	if id, err := u.loader.Identity(u.typed(dir)); err == nil {
+func (u *Unit) addCall(outline *tfmodule.Outline, dir string) {
+	if id, err := u.loader.Identity(u.diskPath(dir)); err == nil {
 		outline.Calls = append(outline.Calls, id)
 	}
 }
 
-func (u *Unit) note(outline *tfmodule.Outline, dir string, use tfmodule.Use) {
-	if id, err := u.loader.Identity(u.typed(dir)); err == nil && dir != "" && dir != u.dir {
+func (u *Unit) addUse(outline *tfmodule.Outline, dir string, use tfmodule.Use) {
+	if id, err := u.loader.Identity(u.diskPath(dir)); err == nil && dir != "" && dir != u.dir {
 		outline.Uses[id] = max(outline.Uses[id], use)
 	}
 }

@@ -1,14 +1,9 @@
 package terragrunt
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/sha1"
-	"encoding/base64"
-	"encoding/gob"
 	"errors"
 	"fmt"
-	"io"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -127,62 +122,14 @@ func parseSource(address, dir string) (*source, error) {
 	return s, nil
 }
 
-// cachedCopy returns where Terragrunt copies a source's package on this machine.
-func (u *Unit) cachedCopy(s *source) string {
-	cache := tfmodule.CacheDirName
-	for _, f := range u.main.layers {
-		if a := f.body.Attributes["download_dir"]; a != nil {
-			dir, _ := textOf(attribute{f, a}.value())
-			cache = cmp.Or(dir, cache)
-			break
-		}
-	}
-	address := *s.address
-	address.RawQuery = ""
-	return filepath.Join(resolve(u.dir, cache), digest(filepath.ToSlash(u.dir)), digest(address.String()))
-}
-
-// digest is how Terragrunt names a path, an address or a version.
-func digest(s string) string {
-	sum := sha1.Sum([]byte(s))
-	return base64.RawURLEncoding.EncodeToString(sum[:])
-}
-
-// installedFiles lists the module's own files in Terragrunt's copy, if that is of this very
-// source and version. The unit's and the generated files there may be out of date.
-func (u *Unit) installedFiles(s *source) (paths []string, installed bool) {
-	top := u.cachedCopy(s)
-	dir := u.typed(filepath.Join(top, s.subdir))
-	version, _ := u.loader.ReadFile(u.typed(filepath.Join(top, ".terragrunt-source-version")))
-	// A copy in a checkout is of somebody else's run.
-	if u.loader.Options.Root != "" || string(version) != digest(s.address.Query().Encode()) {
-		return nil, false
-	}
-	manifest, err := u.loader.ReadFile(filepath.Join(dir, ".terragrunt-module-manifest"))
-	copied := map[string]bool{}
-	for decoder := gob.NewDecoder(bytes.NewReader(manifest)); err == nil; {
-		var entry struct{ Path string }
-		if err = decoder.Decode(&entry); filepath.Dir(entry.Path) == filepath.Join(top, s.subdir) {
-			copied[filepath.Base(entry.Path)] = true
-		}
-	}
-	all, _ := u.loader.ListFiles(dir)
-	for _, path := range all {
-		if !copied[filepath.Base(path)] && (!isTerraformFile(path) || !u.isSigned(path)) {
-			paths = append(paths, path)
-		}
-	}
-	return paths, errors.Is(err, io.EOF)
-}
-
 // module fills in the module of a working directory, and returns its files.
 func (u *Unit) module(l *tfmodule.Loader, s *source, w *tfmodule.WorkDir) ([]string, error) {
 	if s.local != "" {
-		w.Module = u.typed(filepath.Join(s.local, s.subdir))
+		w.Module = u.diskPath(filepath.Join(s.local, s.subdir))
 		return listModule(l, s, w)
 	}
 	if paths, installed := u.installedFiles(s); installed {
-		w.Package = u.typed(u.cachedCopy(s))
+		w.Package = u.diskPath(u.cachedCopy(s))
 		w.Module = filepath.Join(w.Package, s.subdir)
 		return paths, nil
 	}

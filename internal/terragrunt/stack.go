@@ -96,7 +96,7 @@ func (u *Unit) valuesOf(dir string) (values tfeval.Value) {
 			return
 		}
 		var err error
-		if values, err = u.readVariables(u.typed(filepath.Join(dir, valuesFile))); err != nil {
+		if values, err = u.readVariables(u.diskPath(filepath.Join(dir, valuesFile))); err != nil {
 			values = tfeval.Unknown("the values of a stack are not known: " + err.Error())
 		}
 	})
@@ -109,12 +109,12 @@ func (u *Unit) checkGenerated(dir string) error {
 	if c == nil || c.template == "" {
 		return nil
 	}
-	paths, _ := u.loader.ListFiles(u.typed(c.template))
+	paths, _ := u.loader.ListFiles(u.diskPath(c.template))
 	for _, path := range paths {
 		if name := filepath.Base(path); isTerraformFile(name) || filepath.Ext(name) == ".hcl" && name[0] != '.' && name != valuesFile {
 			template, _ := u.loader.ReadFile(path)
-			if generated, _ := u.loader.ReadFile(u.typed(filepath.Join(dir, name))); !bytes.Equal(generated, template) {
-				return hint.New(u.typed(dir)+": it is out of date with "+path, generateHint)
+			if generated, _ := u.loader.ReadFile(u.diskPath(filepath.Join(dir, name))); !bytes.Equal(generated, template) {
+				return hint.New(u.diskPath(dir)+": it is out of date with "+path, generateHint)
 			}
 		}
 	}
@@ -126,7 +126,7 @@ func (u *Unit) outlineStack(outline *tfmodule.Outline) error {
 	all, err := u.components(u.dir)
 	var missing []component
 	for _, c := range all {
-		if u.note(outline, c.template, tfmodule.Template); !u.exists(u.configPath(c.generated)) && !u.exists(filepath.Join(c.generated, StackFile)) {
+		if u.addUse(outline, c.template, tfmodule.Template); !u.exists(u.configPath(c.generated)) && !u.exists(filepath.Join(c.generated, StackFile)) {
 			missing = append(missing, c)
 		}
 	}

@@ -2,7 +2,7 @@
 // a working directory, values for its variables, and a backend.
 //
 // Nothing is ever run, and what only running could tell is unknown. Paths are absolute
-// here, as Terragrunt's functions give them, until [Unit.typed] takes them to the disk.
+// here, as Terragrunt's functions give them, until [Unit.diskPath] takes them to the disk.
 package terragrunt
 
 import (
@@ -18,17 +18,6 @@ import (
 	"github.com/azdrift/azdrift/internal/hint"
 	"github.com/azdrift/azdrift/internal/tfeval"
 	"github.com/azdrift/azdrift/internal/tfmodule"
-)
-
-// The names of Terragrunt's files.
-const (
-	unitFile        = "terragrunt.hcl"
-	autoIncludeFile = "terragrunt.autoinclude.hcl"
-	valuesFile      = "terragrunt.values.hcl"
-	// StackFile declares the units of a stack.
-	StackFile = "terragrunt.stack.hcl"
-	// StackDirName is where a stack's units are generated.
-	StackDirName = ".terragrunt-stack"
 )
 
 // Upstream returns the outputs of the state that a backend holds, or why there are none.
@@ -154,7 +143,7 @@ func (u *Unit) open() (err error) {
 		u.path = u.configPath(u.dir)
 	}
 	if !u.exists(u.path) && u.exists(filepath.Join(u.dir, StackFile)) {
-		return hint.New(u.typed(u.dir)+": it is a Terragrunt stack, not a unit", "for its units, run terragrunt stack generate and add --recursive, or use a glob in tf_dir")
+		return hint.New(u.diskPath(u.dir)+": it is a Terragrunt stack, not a unit", "for its units, run terragrunt stack generate and add --recursive, or use a glob in tf_dir")
 	}
 	if u.main, err = u.read(u.path); err != nil {
 		return err
@@ -164,7 +153,7 @@ func (u *Unit) open() (err error) {
 
 // configPath returns the file that a path stands for: a directory's own, or else itself.
 func (u *Unit) configPath(path string) string {
-	if info, err := u.loader.Stat(u.typed(path)); err != nil || !info.IsDir() {
+	if info, err := u.loader.Stat(u.diskPath(path)); err != nil || !info.IsDir() {
 		return path
 	}
 	if inJSON := filepath.Join(path, unitFile+".json"); u.exists(inJSON) {
@@ -173,21 +162,21 @@ func (u *Unit) configPath(path string) string {
 	return filepath.Join(path, unitFile)
 }
 
-// typed spells an absolute path as the user spelled the unit's directory.
-func (u *Unit) typed(path string) string {
+// diskPath spells an absolute path as the user spelled the unit's directory.
+func (u *Unit) diskPath(path string) string {
 	options := u.loader.Options
 	base, _ := u.loader.Abs(options.RootDir())
 	relative, err := filepath.Rel(base, path)
-	typed := filepath.Join(options.RootDir(), relative)
+	onDisk := filepath.Join(options.RootDir(), relative)
 	// From a current directory that is a link, ".." leads elsewhere.
-	if err != nil || options.Root == "" && strings.HasPrefix(typed, "..") && tfmodule.RealPath(typed) != tfmodule.RealPath(path) {
+	if err != nil || options.Root == "" && strings.HasPrefix(onDisk, "..") && tfmodule.RealPath(onDisk) != tfmodule.RealPath(path) {
 		return path
 	}
-	return typed
+	return onDisk
 }
 
 func (u *Unit) exists(path string) bool {
-	_, err := u.loader.Stat(u.typed(path))
+	_, err := u.loader.Stat(u.diskPath(path))
 	return err == nil
 }
 
@@ -202,7 +191,7 @@ func (u *Unit) parents(dir string) (parents []string) {
 
 func (u *Unit) isRepository(dir string) bool {
 	if u.loader.Options.Root != "" {
-		return u.typed(dir) == "."
+		return u.diskPath(dir) == "."
 	}
 	return u.exists(filepath.Join(dir, ".git"))
 }
@@ -219,19 +208,19 @@ var layout = tfmodule.Layout{
 }
 
 // parse reads a file of Terragrunt's, or with a nil layout one of variables.
-func (u *Unit) parse(typed string, layout tfmodule.Layout) (*hclsyntax.Body, error) {
-	if body := u.bodies[typed]; body != nil {
+func (u *Unit) parse(onDisk string, layout tfmodule.Layout) (*hclsyntax.Body, error) {
+	if body := u.bodies[onDisk]; body != nil {
 		return body, nil
 	}
-	body, err := u.loader.ParseFile(typed, layout)
-	if err != nil || u.loader.Options.IsGenerated(typed) {
+	body, err := u.loader.ParseFile(onDisk, layout)
+	if err != nil || u.loader.Options.IsGenerated(onDisk) {
 		return body, err
 	}
 	if layout != nil && isTerragrunts(body) {
-		u.loader.Admit(filepath.Dir(typed))
+		u.loader.Admit(filepath.Dir(onDisk))
 	}
-	outside, _ := u.loader.LeavesProject(typed, "")
-	u.bodies[typed], u.ReadOutside = body, u.ReadOutside || outside
+	outside, _ := u.loader.LeavesProject(onDisk, "")
+	u.bodies[onDisk], u.ReadOutside = body, u.ReadOutside || outside
 	return body, nil
 }
 
