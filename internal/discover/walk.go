@@ -20,33 +20,48 @@ func IsSkipped(name string) bool {
 	return slices.Contains([]string{".terraform", tfmodule.CacheDirName, ".git", "node_modules", "terraform.tfstate.d"}, name)
 }
 
-func walk(ctx context.Context, search Search) ([]directory, error) {
+// walk returns the directories with configuration. It lists them all before it
+// reads any, so that too many are refused early.
+func walk(ctx context.Context, search Search) (found []directory, err error) {
+	all, err := listDirectories(ctx, search)
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range all {
+		if d.outline, d.Err = terragrunt.ReadOutline(ctx, tfmodule.Options{Root: search.Checkout, Dir: d.Dir, Env: search.Env, Memo: search.Memo}); d.outline != nil {
+			d.Unit = d.outline.Unit
+			found = append(found, d)
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func listDirectories(ctx context.Context, search Search) ([]directory, error) {
 	// A checkout has no link that leads out, so only the path itself could.
 	if search.Checkout != "" && !filepath.IsLocal(search.Base) {
 		return nil, errors.New("it leads outside the repository")
 	}
 	var found []directory
-	visited, tree := 0, os.DirFS(filepath.Join(search.Checkout, search.Base))
+	tree := os.DirFS(filepath.Join(search.Checkout, search.Base))
 	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil && name == ".":
 			return errors.Unwrap(err)
 		case err != nil || !entry.IsDir() && !isLinkToDirectory(tree, name, entry):
-			return nil //nolint:nilerr // Reading the directory's outline has recorded it.
+			return nil //nolint:nilerr // Reading the directory's outline will record it.
 		case name != "." && IsSkipped(entry.Name()):
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
 			return nil
 		}
-		if visited++; visited > maxDirectories {
+		if len(found) == maxDirectories {
 			return fmt.Errorf("it has more than the limit of %d directories", maxDirectories)
 		}
-		d := directory{Root: Root{Dir: filepath.Join(search.Base, name), Name: name}, isLink: !entry.IsDir()}
-		if d.outline, d.Err = terragrunt.ReadOutline(ctx, tfmodule.Options{Root: search.Checkout, Dir: d.Dir, Env: search.Env, Memo: search.Memo}); d.outline != nil {
-			d.Unit = d.outline.Unit
-			found = append(found, d)
-		}
+		found = append(found, directory{Root: Root{Dir: filepath.Join(search.Base, name), Name: name}, isLink: !entry.IsDir()})
 		return ctx.Err()
 	})
 	return found, err
