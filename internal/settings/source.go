@@ -46,9 +46,9 @@ type Source struct {
 	Pattern string `toml:"-"`
 	// Recursive takes every root module below TFDir, and names each as --recursive does.
 	Recursive bool `toml:"recursive"`
-	// Estate joins sources of states to a source of root modules, whose backends are
-	// then not followed to any host.
-	Estate string `toml:"-"`
+	// Pairing is the same for a source of root modules and for the sources that list their
+	// states. The backends of such root modules are not followed to any host.
+	Pairing string `toml:"-"`
 	// Vars come from the command line, in its order, and outrank VarFiles and Variables.
 	Vars []Var `toml:"-"`
 }
@@ -94,10 +94,10 @@ func (s *Settings) checkSources() error {
 	for i := len(s.Sources) - 1; i >= 0; i-- {
 		if tree := &s.Sources[i]; tree.hasManyStatesAndRoots() {
 			states := Source{
-				Name: tree.Name, Estate: tree.Name, State: tree.State, StateEnv: tree.StateEnv, StateTimeout: tree.StateTimeout,
+				Name: tree.Name, Pairing: tree.Name, State: tree.State, StateEnv: tree.StateEnv, StateTimeout: tree.StateTimeout,
 				ProviderVersion: tree.ProviderVersion, Exclude: tree.Exclude,
 			}
-			tree.Estate, tree.State, tree.StateEnv = tree.Name, "", ""
+			tree.Pairing, tree.State, tree.StateEnv = tree.Name, "", ""
 			s.Sources = slices.Insert(s.Sources, i, states)
 		}
 	}

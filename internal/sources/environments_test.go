@@ -311,7 +311,7 @@ func TestStatesPairWithTheRootsThatNameThem(t *testing.T) {
 	}
 	const (
 		store  = `storage_account_name = "acct"; container_name = "state"`
-		estate = "[[source]]\nname = 'e'\nstate = 'states/**'\ntf_dir = '**'"
+		paired = "[[source]]\nname = 'e'\nstate = 'states/**'\ntf_dir = '**'"
 		left   = " | left over: no root module's backend names this state"
 	)
 	files := []string{
@@ -319,13 +319,13 @@ func TestStatesPairWithTheRootsThatNameThem(t *testing.T) {
 		blob("db", store+`; key = "db.tfstate"`), "db/prod.tfvars", "states/db.tfstateenv:prod=" + emptyState, "states/old.tfstate",
 	}
 	checkLayouts(t, map[string]layoutCase{
-		"by their backends": {settings: estate, files: files, want: []string{
+		"by their backends": {settings: paired, files: files, want: []string{
 			"e/app/env:prod failed: https://acct.blob.core.windows.net/state/x/2 is not among the states that were given",
 			"e/db.tfstateenv:prod db.tfstateenv:prod | prod.tfvars ?", "e/old.tfstate old.tfstate" + left, "e/x/1 1 dev.backend.tfvars | dev.tfvars ?",
 		}},
-		"only one": {settings: estate, files: files, only: "e/x/1", want: []string{"e/x/1 1 dev.backend.tfvars | dev.tfvars ?"}},
+		"only one": {settings: paired, files: files, only: "e/x/1", want: []string{"e/x/1 1 dev.backend.tfvars | dev.tfvars ?"}},
 		"by keys that a pipeline builds": {
-			settings: estate,
+			settings: paired,
 			files: []string{
 				blob("app", ""), blob("app-db", ""), blob("web", ""), "vars/prod.tfvars", "app/dev.tfvars",
 				"states/team/app-dev.tfstate", "states/prod/app/terraform.tfstate", "states/app-db.prod.tfstate",
@@ -336,7 +336,7 @@ func TestStatesPairWithTheRootsThatNameThem(t *testing.T) {
 			},
 		},
 		"a root module with no name": {
-			settings: estate, files: []string{blob(".", ""), "aat.tfvars", "prod.tfvars", "states/aat/terraform.tfstate", "states/prod/terraform.tfstate", "states/other.tfstate"},
+			settings: paired, files: []string{blob(".", ""), "aat.tfvars", "prod.tfvars", "states/aat/terraform.tfstate", "states/prod/terraform.tfstate", "states/other.tfstate"},
 			want: []string{"e/aat/terraform.tfstate terraform.tfstate | aat.tfvars ?", "e/other.tfstate other.tfstate" + left, "e/prod/terraform.tfstate terraform.tfstate | prod.tfvars ?"},
 		},
 		"as two sources": {
@@ -344,7 +344,7 @@ func TestStatesPairWithTheRootsThatNameThem(t *testing.T) {
 			want: both("s/ENV.tfstate ENV.tfstate ENV.backend.tfvars | ENV.tfvars ?"),
 		},
 		"states that cannot be listed": {
-			settings: estate, files: files[:4], want: []string{"e failed: states/**: cannot be read: no such file or directory"},
+			settings: paired, files: files[:4], want: []string{"e failed: states/**: cannot be read: no such file or directory"},
 		},
 	})
 }

@@ -80,9 +80,9 @@ func (f Flags) Apply(file *settings.Settings) (*settings.Settings, error) {
 		}
 	}
 	s := *file
-	// A tree of root modules may hold the configuration of the states that are selected.
+	// Another source's root modules may hold the configuration of the states that are selected.
 	for _, source := range all {
-		if isTree(&source) && !slices.ContainsFunc(selected, func(other settings.Source) bool { return other.Name == source.Name }) && f.override(&source) == nil {
+		if isRootGlob(&source) && !slices.ContainsFunc(selected, func(other settings.Source) bool { return other.Name == source.Name }) && f.override(&source) == nil {
 			s.Unselected = append(s.Unselected, source)
 		}
 	}
@@ -134,12 +134,12 @@ func (f Flags) candidates(inFile []settings.Source) []settings.Source {
 	name := filepath.ToSlash(filepath.Clean(dir))
 	switch {
 	case f.Recursive:
-		tree := settings.Source{Name: name, TFDir: cmp.Or(dir, "."), Pattern: "**", Recursive: true}
+		roots := settings.Source{Name: name, TFDir: cmp.Or(dir, "."), Pattern: "**", Recursive: true}
 		states := f.stateSources("")
 		for i := range states {
-			states[i].Estate, tree.Estate = name, name
+			states[i].Pairing, roots.Pairing = name, name
 		}
-		return append(states, tree)
+		return append(states, roots)
 	case len(f.States) == 0 && (f.Dir != "" || len(inFile) == 0):
 		return []settings.Source{{Name: name, TFDir: dir}}
 	case len(f.States) == 0:
@@ -173,7 +173,7 @@ func narrow(sources []settings.Source, name string) ([]settings.Source, error) {
 		case !isUnder(name, source.Name) && (!source.Recursive || source.Name != "."):
 		case nearest == nil || len(source.Name) > len(nearest[0].Name) || source.Name == name && nearest[0].Name != name:
 			nearest = []settings.Source{source}
-		case source.Name == nearest[0].Name: // The two halves of an estate.
+		case source.Name == nearest[0].Name: // The states and the root modules of a pairing.
 			nearest = append(nearest, source)
 		}
 		names = append(names, source.Name)
@@ -186,9 +186,9 @@ func narrow(sources []settings.Source, name string) ([]settings.Source, error) {
 
 func (f Flags) override(source *settings.Source) error {
 	switch {
-	case source.Estate != "" && source.TFDir == "":
+	case source.Pairing != "" && source.TFDir == "":
 		source.ProviderVersion = cmp.Or(f.ProviderVersion, source.ProviderVersion)
-		return nil // The rest is for the other half.
+		return nil // The rest is for the source of root modules.
 	case f.TFDir != "" && source.Repo != "":
 		return hint.New("--tf-dir does not fit a source with a repo", "give the clone's directory as the argument, with --state if it has no backend")
 	case len(f.BackendConfig) > 0 && !source.FollowsBackend():

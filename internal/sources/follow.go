@@ -32,20 +32,20 @@ func (r *Resolver) follow(ctx context.Context, root Unit) []Unit {
 	if root.Workspace == settings.Env {
 		root.Workspace = ""
 	}
-	claims := claimsOf(ctx, &root, found)
+	backends := backendsOf(ctx, &root, found)
 	var units []Unit
 	hasOwn := false
-	for _, c := range claims {
-		if !c.own && (hasOwn && (!many || c.environments[0].Name == "") || !c.mayBeWanted()) {
+	for _, b := range backends {
+		if !b.own && (hasOwn && (!many || b.environments[0].Name == "") || !b.mayBeWanted()) {
 			continue
 		}
-		states, absent := r.statesOf(ctx, c, many || !c.own, len(claims) > 1)
-		if hasOwn = hasOwn || c.own && !absent; !absent || len(claims) == 1 || c.mustHaveState() {
+		states, absent := r.statesOf(ctx, b, many || !b.own, len(backends) > 1)
+		if hasOwn = hasOwn || b.own && !absent; !absent || len(backends) == 1 || b.mustHaveState() {
 			units = addDistinct(units, states, root.Name)
 		}
 	}
 	if many || !hasOwn {
-		units = append(units, missingStates(&root, found, claims, units, hasOwn)...)
+		units = append(units, missingStates(&root, found, backends, units, hasOwn)...)
 	}
 	units = slices.DeleteFunc(units, func(u Unit) bool { return !u.isWanted() && (u.Err == nil || !u.mayBeWanted()) })
 	if units = orNoSuchState(root, units); root.Pattern != "" || !hasOwn {
@@ -54,12 +54,12 @@ func (r *Resolver) follow(ctx context.Context, root Unit) []Unit {
 	return units
 }
 
-// mustHaveState is for a claim among others.
-func (c *claim) mustHaveState() bool {
-	if c.own {
-		return len(c.environments) > 0 && c.root.Estate == ""
+// mustHaveState is for a root module that has other backends too.
+func (b *rootBackend) mustHaveState() bool {
+	if b.own {
+		return len(b.environments) > 0 && b.root.Pairing == ""
 	}
-	return c.root.optional == "" && !c.environments[0].Optional || !discover.IsComplete(c.backend)
+	return b.root.optional == "" && !b.environments[0].Optional || !discover.IsComplete(b.backend)
 }
 
 func orNoSuchState(root Unit, units []Unit) []Unit {
@@ -84,31 +84,31 @@ func unreadable(root *Unit, found *discover.Environments) (units []Unit) {
 }
 
 // mayBeWanted spares --source the listing of other environments.
-func (c *claim) mayBeWanted() bool {
-	u := c.unit()
-	return len(c.environments) != 1 || c.backend == nil || discover.LacksOnlyKey(c.backend) || u.mayBeWanted()
+func (b *rootBackend) mayBeWanted() bool {
+	u := b.unit()
+	return len(b.environments) != 1 || b.backend == nil || discover.LacksOnlyKey(b.backend) || u.mayBeWanted()
 }
 
-// unit stands for all of a claim's states.
-func (c *claim) unit() Unit {
-	u := *c.root
-	if u.claim, u.discovered, u.bare = c.id(), !c.own, c.own; !c.own || u.PerEnvironment() {
+// unit stands for all of a backend's states.
+func (b *rootBackend) unit() Unit {
+	u := *b.root
+	if u.backendID, u.discovered, u.ownBackend = b.id(), !b.own, b.own; !b.own || u.PerEnvironment() {
 		u.Parent = cmp.Or(u.Parent, u.Name)
 	}
-	if !c.own && c.environments[0].Name != "" {
-		u.Name += "/env:" + c.environments[0].Name
+	if !b.own && b.environments[0].Name != "" {
+		u.Name += "/env:" + b.environments[0].Name
 	}
 	return u
 }
 
 // addDistinct leaves out a state that is there already, and renames one whose name is taken.
 func addDistinct(units, more []Unit, root string) []Unit {
-	wheres, names := map[string]bool{}, map[string]bool{}
+	locations, names := map[string]bool{}, map[string]bool{}
 	for i := range units {
-		wheres[units[i].Entry.Where], names[units[i].Name] = true, true
+		locations[units[i].Entry.Where], names[units[i].Name] = true, true
 	}
 	for _, u := range more {
-		if u.Err == nil && wheres[u.Entry.Where] {
+		if u.Err == nil && locations[u.Entry.Where] {
 			continue
 		}
 		if names[u.Name] {
@@ -120,7 +120,7 @@ func addDistinct(units, more []Unit, root string) []Unit {
 }
 
 // missingStates fails each environment that is declared, and has no state.
-func missingStates(root *Unit, found *discover.Environments, claims []*claim, units []Unit, hasOwn bool) (missing []Unit) {
+func missingStates(root *Unit, found *discover.Environments, backends []*rootBackend, units []Unit, hasOwn bool) (missing []Unit) {
 	if root.Workspace+root.only != "" && len(units) > 0 || slices.ContainsFunc(units, hidesStates) {
 		return nil // What else is missing was not asked for, or cannot be told.
 	}
@@ -130,16 +130,16 @@ func missingStates(root *Unit, found *discover.Environments, claims []*claim, un
 			paired = append(paired, units[i].Environment)
 		}
 	}
-	check := func(env discover.Environment, c *claim) {
-		inClaim := func(u Unit) bool { return c == nil || u.claim == c.id() }
+	check := func(env discover.Environment, b *rootBackend) {
+		inBackend := func(u Unit) bool { return b == nil || u.backendID == b.id() }
 		hasWorkspace := slices.ContainsFunc(units, func(u Unit) bool {
-			return inClaim(u) && cmp.Or(u.Workspace, tfmodule.DefaultWorkspace) == env.Workspace
+			return inBackend(u) && cmp.Or(u.Workspace, tfmodule.DefaultWorkspace) == env.Workspace
 		})
 		u := *root
 		switch why := env.WhyUnpaired(paired, hasOwn); {
-		case env.Workspace == "" || c != nil && slices.ContainsFunc(units, func(u Unit) bool { return inClaim(u) && u.Err != nil }):
+		case env.Workspace == "" || b != nil && slices.ContainsFunc(units, func(u Unit) bool { return inBackend(u) && u.Err != nil }):
 			return
-		case !hasWorkspace && !env.WorkspaceUnsure && (c != nil || env.Workspace != tfmodule.DefaultWorkspace):
+		case !hasWorkspace && !env.WorkspaceUnsure && (b != nil || env.Workspace != tfmodule.DefaultWorkspace):
 			u.Name += "/env:" + env.Workspace
 			u.Err = hint.New(fmt.Sprintf("%s names the workspace %s, which has no state", cmp.Or(env.DeclaredIn, "environments"), env.Workspace), neverApplied)
 		case why != "":
@@ -152,9 +152,9 @@ func missingStates(root *Unit, found *discover.Environments, claims []*claim, un
 		u.Parent, u.Excluded = cmp.Or(root.Parent, root.Name), Exclusion(&u.Source, u.Name)
 		missing = append(missing, u)
 	}
-	for _, c := range claims {
-		for _, env := range c.environments {
-			check(env, c)
+	for _, b := range backends {
+		for _, env := range b.environments {
+			check(env, b)
 		}
 	}
 	for _, env := range found.All {
@@ -172,39 +172,39 @@ func hidesStates(u Unit) bool {
 
 const neverApplied = "if it is never applied, add it to the source's exclude"
 
-// statesOf lists a claim's states. absent means that there is nothing to find, as opposed
+// statesOf lists a backend's states. absent means that there is nothing to find, as opposed
 // to a failure to look.
-func (r *Resolver) statesOf(ctx context.Context, c *claim, many, hasOthers bool) (units []Unit, absent bool) {
-	whole := c.unit()
-	if whole.Err = c.err; c.err == nil {
-		setting := r.settingOf(c.root)
+func (r *Resolver) statesOf(ctx context.Context, b *rootBackend, many, hasOthers bool) (units []Unit, absent bool) {
+	whole := b.unit()
+	if whole.Err = b.err; b.err == nil {
+		setting := r.settingOf(b.root)
 		setting.EveryWorkspace = many && whole.Workspace == ""
-		places, err := discover.Locate(c.backend, setting)
+		places, err := discover.Locate(b.backend, setting)
 		whole.Err, absent = err, err != nil
-		if discover.LacksOnlyKey(c.backend) && whole.Pattern != "" && whole.Estate == "" && (!c.own || !hasOthers) {
-			units = r.statesByName(ctx, c, &whole)
+		if discover.LacksOnlyKey(b.backend) && whole.Pattern != "" && whole.Pairing == "" && (!b.own || !hasOthers) {
+			units = r.statesByName(ctx, b, &whole)
 		}
 		for _, place := range places {
 			found, err := r.statesAt(ctx, &whole, place)
 			units, whole.Err = append(units, found...), cmp.Or(whole.Err, err)
-			absent = errors.Is(err, fs.ErrNotExist) || errors.Is(err, errElsewhere) || err == nil
+			absent = errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNotGiven) || err == nil
 		}
 	}
 	if len(units) > 0 {
 		if whole.Err != nil && !absent {
 			units = append(units, whole)
 		}
-		return c.name(ctx, units), false
+		return b.name(ctx, units), false
 	}
-	c.explainNoState(&whole, absent)
+	b.explainNoState(&whole, absent)
 	return []Unit{whole}, absent
 }
 
-// explainNoState skips or fails a claim for which no state was found.
-func (c *claim) explainNoState(whole *Unit, absent bool) {
+// explainNoState skips or fails a backend for which no state was found.
+func (b *rootBackend) explainNoState(whole *Unit, absent bool) {
 	whole.Err = cmp.Or(whole.Err, errors.New("its backend holds no state for it"))
-	switch names := c.found.Names(); {
-	case whole.optional != "" && c.found.Unit && absent:
+	switch names := b.found.Names(); {
+	case whole.optional != "" && b.found.Unit && absent:
 		whole.skip("it has no state, and " + whole.optional)
 		whole.Err = nil
 	case whole.optional != "" && errors.Is(whole.Err, discover.ErrNoState):
@@ -212,7 +212,7 @@ func (c *claim) explainNoState(whole *Unit, absent bool) {
 		whole.Err = nil
 	case errors.Is(whole.Err, discover.ErrNoState):
 		whole.Err = hint.With(whole.Err, "give it a [[source]] with its state; or, "+neverApplied)
-	case c.own && absent && len(names) > 0 && whole.Estate == "" && c.backend.Type == "azurerm" && discover.Key(c.backend) == "":
+	case b.own && absent && len(names) > 0 && whole.Pairing == "" && b.backend.Type == "azurerm" && discover.Key(b.backend) == "":
 		whole.Hint = cmp.Or(whole.Hint, hint.Of(whole.Err)+". For all of "+remedy.SomeOf(names)+" at once, add --recursive --state CONTAINER_URL")
 	}
 	whole.Excluded = Exclusion(&whole.Source, whole.Name)
@@ -224,12 +224,12 @@ func (r *Resolver) settingOf(u *Unit) discover.Setting {
 	}
 }
 
-var errElsewhere = hint.New("is not among the states that were given", "give its container too; or, "+neverApplied)
+var errNotGiven = hint.New("is not among the states that were given", "give its container too; or, "+neverApplied)
 
 // list returns what is at a place, and notes on the unit what goes with its host.
 func (r *Resolver) list(ctx context.Context, u *Unit, place discover.Place) ([]state.Entry, error) {
-	if u.Estate != "" && place.Host != "" {
-		return nil, fmt.Errorf("%s %w", strings.TrimSuffix(locator.Redact(place.Address.Reveal()), "%2A"), errElsewhere)
+	if u.Pairing != "" && place.Host != "" {
+		return nil, fmt.Errorf("%s %w", strings.TrimSuffix(locator.Redact(place.Address.Reveal()), "%2A"), errNotGiven)
 	}
 	if u.Hint = place.Withheld; place.Trusted {
 		u.namedHost = place.Host
@@ -260,10 +260,10 @@ func (r *Resolver) statesAt(ctx context.Context, whole *Unit, place discover.Pla
 }
 
 // statesByName looks in a backend's container for the keys that a pipeline has built.
-func (r *Resolver) statesByName(ctx context.Context, c *claim, whole *Unit) (units []Unit) {
-	setting := r.settingOf(c.root)
+func (r *Resolver) statesByName(ctx context.Context, b *rootBackend, whole *Unit) (units []Unit) {
+	setting := r.settingOf(b.root)
 	setting.WholeContainer = true
-	places, err := discover.Locate(c.backend, setting)
+	places, err := discover.Locate(b.backend, setting)
 	if err != nil {
 		return nil
 	}
@@ -276,7 +276,7 @@ func (r *Resolver) statesByName(ctx context.Context, c *claim, whole *Unit) (uni
 	for i, entry := range entries {
 		stored[i] = discover.StoredAt(entry.Where, entry.Name, entry.Workspace)
 	}
-	for _, i := range c.found.Claim(stored) {
+	for _, i := range b.found.Claim(stored) {
 		u := *whole
 		u.Err, u.Entry, u.Workspace = nil, entries[i], cmp.Or(stored[i].Workspace, tfmodule.DefaultWorkspace)
 		if u.oneOfMany, u.discovered, u.byName = true, true, &stored[i]; whole.Workspace == "" || whole.Workspace == u.Workspace {
@@ -286,9 +286,9 @@ func (r *Resolver) statesByName(ctx context.Context, c *claim, whole *Unit) (uni
 	return units
 }
 
-// name pairs the states of a claim with their environments. A workspace is ROOT/env:NAME,
+// name pairs the states of a backend with their environments. A workspace is ROOT/env:NAME,
 // and so is an environment that has a backend of its own.
-func (c *claim) name(ctx context.Context, units []Unit) []Unit {
+func (b *rootBackend) name(ctx context.Context, units []Unit) []Unit {
 	var workspaces []string
 	for i := range units {
 		workspaces = append(workspaces, units[i].Workspace)
@@ -302,21 +302,21 @@ func (c *claim) name(ctx context.Context, units []Unit) []Unit {
 		if u.byName != nil {
 			s.Key = u.byName.Name
 		}
-		c.pair(ctx, u, s)
+		b.pair(ctx, u, s)
 		name, isDefault := u.Environment.Name, u.Workspace == tfmodule.DefaultWorkspace
 		if u.byName != nil {
-			c.guessState(u)
+			b.guessState(u)
 			name = u.Environment.Name
 		}
-		if (!c.own || u.byName != nil) && name != "" && (u.byName != nil || c.environments[0].Name != "") {
-			u.Name = c.root.Name + "/env:" + name
+		if (!b.own || u.byName != nil) && name != "" && (u.byName != nil || b.environments[0].Name != "") {
+			u.Name = b.root.Name + "/env:" + name
 		}
-		isNamed := u.Name == c.root.Name+"/env:"+u.Workspace && (len(c.environments) > 1 || !slices.Contains(workspaces, tfmodule.DefaultWorkspace))
+		isNamed := u.Name == b.root.Name+"/env:"+u.Workspace && (len(b.environments) > 1 || !slices.Contains(workspaces, tfmodule.DefaultWorkspace))
 		switch {
 		case u.oneOfMany && !isDefault && !isNamed:
 			u.Name += "/env:" + u.Workspace
 		case !u.oneOfMany && isDefault: // Printed commands need not select it.
-			u.Workspace = c.root.Workspace
+			u.Workspace = b.root.Workspace
 		}
 		u.Excluded = cmp.Or(u.Excluded, Exclusion(&u.Source, u.Name, u.Entry.Where))
 	}
@@ -324,8 +324,8 @@ func (c *claim) name(ctx context.Context, units []Unit) []Unit {
 }
 
 // guessState marks a unit whose state has nothing but its key to go by.
-func (c *claim) guessState(u *Unit) {
+func (b *rootBackend) guessState(u *Unit) {
 	u.Environment.StateGuessed = true
-	u.Environment.Name = cmp.Or(u.Environment.Name, c.found.NameOf(u.byName))
-	u.backend = append(slices.Clip(u.backend), u.byName.Settings(c.backend)...)
+	u.Environment.Name = cmp.Or(u.Environment.Name, b.found.NameOf(u.byName))
+	u.backend = append(slices.Clip(u.backend), u.byName.Settings(b.backend)...)
 }

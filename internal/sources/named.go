@@ -24,7 +24,7 @@ func (r *Resolver) Named(ctx context.Context, sources []settings.Source, names [
 	unrelated := func(name string) bool { return !prefixes[name] && !prefixes[path.Clean(name)] }
 	roots := r.Roots(ctx, slices.DeleteFunc(slices.Clone(sources), func(s settings.Source) bool { return unrelated(s.Name) }))
 	found := r.expand(ctx, slices.DeleteFunc(roots, func(u Unit) bool { return unrelated(u.Name) }), r.States)
-	found = distinct(r.pairEstates(ctx, found, nil))
+	found = distinct(r.pairStates(ctx, found, nil))
 	units := make([]Unit, len(names))
 	for i, name := range names {
 		if at := slices.IndexFunc(found, func(u Unit) bool { return u.Name == name }); at >= 0 {

@@ -82,7 +82,7 @@ func absolute(path string) string {
 // backendArgs returns backend_config for an environment. With none, it leaves out what needs one.
 func (u *Unit) backendArgs(env string) (args []tfmodule.VarArg) {
 	for _, item := range u.BackendConfig {
-		// What the repository's files fill in is not the user's word.
+		// What the repository's files fill in does not count as given by the user.
 		arg := tfmodule.VarArg{Discovered: settings.HasPlaceholder(item)}
 		if len(u.Environments) > 0 {
 			arg.Discovered = settings.HasPlaceholder(strings.ReplaceAll(item, settings.Env, ""))

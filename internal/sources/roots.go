@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/azdrift/azdrift/internal/discover"
+	"github.com/azdrift/azdrift/internal/locator"
 )
 
 // rootsOf fetches a source's configuration, and returns a unit with no state
@@ -51,4 +53,31 @@ func (r *Resolver) rootsOf(ctx context.Context, whole Unit) []Unit {
 		return []Unit{whole}
 	}
 	return units
+}
+
+// module says where a unit's root module is in its repository.
+func (u *Unit) module() discover.Module {
+	m := discover.Module{Top: u.repositoryName(), Path: filepath.ToSlash(filepath.Clean(u.TFDir)), Name: u.rootName, Roots: u.roots}
+	m.Options = u.ConfigOptions()
+	m.Options.Memo, m.Options.Fetch = u.resolver.options.Memo, u.ModuleFetcher(func(string, error) {}) // A unit's module may hold its backend.
+	if u.checkout == "" {
+		m.Top, m.Path = PathInRepository(u.TFDir, u.base, u.resolver.options.Settings.Path)
+	}
+	return m
+}
+
+// PathInRepository returns the name of the repository around a directory of this machine,
+// and the path from there. Without one, the settings file's directory or the source's stands in.
+func PathInRepository(dir, base, settingsFile string) (top, path string) {
+	home := ""
+	if settingsFile != "" {
+		home = absolute(filepath.Dir(settingsFile))
+	}
+	top = baseOf(absolute(base), home)
+	path, _ = filepath.Rel(top, absolute(dir)) // Both are absolute.
+	return filepath.Base(top), filepath.ToSlash(path)
+}
+
+func (u *Unit) repositoryName() string {
+	return strings.TrimSuffix(path.Base(locator.Redact(u.Repo)), ".git")
 }

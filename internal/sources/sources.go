@@ -67,11 +67,11 @@ func (r *Resolver) Units(ctx context.Context, sources []settings.Source) []Unit 
 	if r.options.Only != "" {
 		roots = nil
 	}
-	return distinct(r.pairEstates(ctx, skipBorrowed(units), roots))
+	return distinct(r.pairStates(ctx, skipIncluded(units), roots))
 }
 
-// skipBorrowed passes over a file for other units whose backend leads to the state of one of them.
-func skipBorrowed(units []Unit) []Unit {
+// skipIncluded passes over a file that other units include, if its backend leads to the state of one of them.
+func skipIncluded(units []Unit) []Unit {
 	taken := map[string]bool{}
 	for i := range units {
 		if u := &units[i]; u.optional == "" && u.TFDir != "" && !u.isSettled() {

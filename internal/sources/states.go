@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/azdrift/azdrift/internal/environ"
 	"github.com/azdrift/azdrift/internal/locator"
 	"github.com/azdrift/azdrift/internal/settings"
+	"github.com/azdrift/azdrift/internal/tfmodule"
 	"github.com/azdrift/azdrift/internal/wildcard"
 	"github.com/azdrift/azdrift/state"
 )
@@ -51,7 +51,7 @@ func (r *Resolver) listed(ctx context.Context, root Unit) []Unit {
 	case len(units) > 0:
 		return r.withEnvironments(ctx, root, units)
 	case err == nil:
-		root.Err = fmt.Errorf("it has no state named %q", root.only)
+		return orNoSuchState(root, nil)
 	case strings.Contains(location.Address, "*"): // Its exclusions are about what it matches.
 		root.Err = err
 	default:
@@ -66,9 +66,9 @@ func (r *Resolver) withEnvironments(ctx context.Context, root Unit, units []Unit
 		return units
 	}
 	found, err := r.environmentsOf(ctx, &root)
-	claims := []*claim{}
+	var backends []*rootBackend
 	if slices.ContainsFunc(found.All, func(env discover.Environment) bool { return env.ChoosesBackend() }) {
-		claims = slices.DeleteFunc(claimsOf(ctx, &root, found), func(c *claim) bool { return c.err != nil })
+		backends = slices.DeleteFunc(backendsOf(ctx, &root, found), func(b *rootBackend) bool { return b.err != nil })
 	}
 	matches, states := make([]match, len(units)), make([]*Unit, len(units))
 	var stored []discover.Stored
@@ -77,22 +77,22 @@ func (r *Resolver) withEnvironments(ctx context.Context, root Unit, units []Unit
 		u := &units[i]
 		states[i], stored, workspaces = u, append(stored, discover.StoredAt(u.Entry.Where, u.Entry.Name, u.Workspace)), append(workspaces, u.Workspace)
 	}
-	for _, c := range claims {
-		c.matchByBackend(matches, states, stored)
+	for _, b := range backends {
+		b.matchByBackend(matches, states, stored)
 	}
 	for i, u := range states {
-		s, c := discover.State{Workspace: u.Workspace, Workspaces: workspaces}, matches[i].claim
-		if c == nil {
-			c = &claim{root: &root, found: found, own: u.Entry.Name == ""}
+		s, b := discover.State{Workspace: u.Workspace, Workspaces: workspaces}, matches[i].rootBackend
+		if b == nil {
+			b = &rootBackend{root: &root, found: found, own: u.Entry.Name == ""}
 		}
-		if u.Entry.Name != "" && u.Entry.Workspace == "" && len(c.environments) != 1 {
+		if u.Entry.Name != "" && u.Entry.Workspace == "" && len(b.environments) != 1 {
 			s.Key = stored[i].Name
 		}
 		if name := root.Environment.Name; name != "" {
-			c.environments = []discover.Environment{{Name: name}}
+			b.environments = []discover.Environment{{Name: name}}
 		}
 		u.VarFiles, u.Err = root.VarFiles, err
-		c.pair(ctx, u, s)
+		b.pair(ctx, u, s)
 		u.Environment.StateGuessed, u.Hints = false, nil
 	}
 	return units
@@ -108,7 +108,7 @@ func unitOf(u Unit, entry state.Entry) Unit {
 	}
 	u.Parent, u.Name = source.Name, source.Name+"/"+entry.Name
 	// The workspace that is selected in the directory says nothing about these.
-	u.Workspace = cmp.Or(entry.Workspace, source.Workspace, "default")
+	u.Workspace = cmp.Or(entry.Workspace, source.Workspace, tfmodule.DefaultWorkspace)
 	u.Excluded = Exclusion(&source, entry.Name)
 	for _, exclude := range source.Exclude { // The full name counts only if the pattern spells the source out.
 		if wildcard.Match(exclude.State, u.Name) && strings.HasPrefix(exclude.State, source.Name+"/") {

@@ -51,12 +51,12 @@ type Unit struct {
 	// base is the source's own tf_dir. rootName and roots are as in [discover.Module].
 	base, rootName string
 	roots          []string
-	// backend is what terraform init is given for this state, and claim what that makes of the backend.
-	backend       []tfmodule.VarArg
-	claim         claimID
-	isTerragrunts bool
-	// bare means that it comes of the root module's own backend, and discovered that it does not.
-	bare, discovered bool
+	// backend is what terraform init is given for this state, and backendID the result.
+	backend      []tfmodule.VarArg
+	backendID    backendID
+	isTerragrunt bool
+	// ownBackend means that the root module's own backend led to it, and discovered that another did.
+	ownBackend, discovered bool
 	// oneOfMany is as in [discover.Place], and byName is set if only its key led to the state.
 	oneOfMany bool
 	byName    *discover.Stored
@@ -124,3 +124,6 @@ func (u *Unit) isSettled() bool { return u.Err != nil || u.Excluded != "" || u.E
 func (u *Unit) skip(reason string) {
 	u.Entry = state.Entry{Name: u.Name, Where: u.Name, Skip: reason}
 }
+
+// hasMany reports whether a root module stands for all its states, and not just its own.
+func (u *Unit) hasMany() bool { return u.Parent != "" || u.PerEnvironment() }
