@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/azdrift/azdrift/compare"
-	hidden "github.com/azdrift/azdrift/internal/secret"
+	"github.com/azdrift/azdrift/internal/secret"
 )
 
 // Backend is where a root module keeps its state.
@@ -46,7 +46,7 @@ type Selector struct{ Name, Default, File string }
 
 // BackendSetting is one argument of a backend. Any of them may be a secret.
 type BackendSetting struct {
-	Value hidden.Value
+	Value secret.Value
 	// Computed means that it is not a plain string, so Value is empty.
 	Computed bool
 	// Reason, if set, says why the value is not known.
@@ -96,7 +96,7 @@ func (b *Backend) Complete(l *Loader, overrides []VarArg) error {
 	b.block = maps.Clone(b.Settings)
 	// Overrides describe a new terraform init, which would drop the last one's.
 	if len(overrides) == 0 {
-		return b.adopt(l)
+		return b.readInitRecord(l)
 	}
 	for _, override := range overrides {
 		if err := b.override(l, override); err != nil {
@@ -141,7 +141,7 @@ func (b *Backend) set(name string, expr hclsyntax.Expression, fromUser bool) {
 		return
 	}
 	text, plain := LiteralText(expr)
-	b.Settings[name] = BackendSetting{Value: hidden.New(text), Computed: !plain, FromUser: fromUser}
+	b.Settings[name] = BackendSetting{Value: secret.New(text), Computed: !plain, FromUser: fromUser}
 }
 
 func (b *Backend) override(l *Loader, override VarArg) error {
@@ -150,7 +150,7 @@ func (b *Backend) override(l *Loader, override VarArg) error {
 		if key = strings.TrimSpace(key); !IsIdentifier(key) {
 			return errors.New("a backend setting is a file or KEY=VALUE")
 		}
-		b.Settings[key] = BackendSetting{Value: hidden.New(text), Computed: override.Unknown, FromUser: !override.Discovered}
+		b.Settings[key] = BackendSetting{Value: secret.New(text), Computed: override.Unknown, FromUser: !override.Discovered}
 		return nil
 	}
 	// Until it proves to be a file, it may be a key or a token without its KEY=.
@@ -165,9 +165,9 @@ func (b *Backend) override(l *Loader, override VarArg) error {
 	return err
 }
 
-// adopt takes the settings that terraform init recorded, which include its
+// readInitRecord takes the settings that terraform init recorded, which include its
 // -backend-config, and so are the ones that Terraform uses in this directory.
-func (b *Backend) adopt(l *Loader) error {
+func (b *Backend) readInitRecord(l *Loader) error {
 	if l.Options.Root != "" {
 		return nil // A record that was committed is of somebody else's init.
 	}
@@ -195,20 +195,20 @@ func (b *Backend) adopt(l *Loader) error {
 	case !b.Declared:
 		b.Type, b.Position, b.Declared = recorded, compare.Position{File: path}, true
 	}
-	b.adoptAll(record.Backend.Config, "")
+	b.setRecorded(record.Backend.Config, "")
 	return nil
 }
 
-func (b *Backend) adoptAll(config map[string]json.RawMessage, prefix string) {
+func (b *Backend) setRecorded(config map[string]json.RawMessage, prefix string) {
 	for name, raw := range config {
 		var (
 			text   string
 			nested map[string]json.RawMessage
 		)
 		if json.Unmarshal(raw, &text) == nil && text != "" {
-			b.Settings[prefix+name] = BackendSetting{Value: hidden.New(text)}
+			b.Settings[prefix+name] = BackendSetting{Value: secret.New(text)}
 		} else if name == "workspaces" && prefix == "" && json.Unmarshal(raw, &nested) == nil {
-			b.adoptAll(nested, "workspaces.")
+			b.setRecorded(nested, "workspaces.")
 		}
 	}
 }

@@ -47,14 +47,14 @@ func Track(options Options) (Options, *Dependencies) {
 }
 
 // Close frees what only the recording needs.
-func (r *Dependencies) Close() { r.recorded = nil }
+func (d *Dependencies) Close() { d.recorded = nil }
 
 // Unchanged reports whether evaluating again would give the same result.
-func (r *Dependencies) Unchanged(ctx context.Context, options Options) bool {
-	if r.fetches != (options.Fetch != nil) || !reflect.DeepEqual(r.options, options.inputs()) {
+func (d *Dependencies) Unchanged(ctx context.Context, options Options) bool {
+	if d.fetches != (options.Fetch != nil) || !reflect.DeepEqual(d.options, options.inputs()) {
 		return false
 	}
-	for _, holds := range r.checks {
+	for _, holds := range d.checks {
 		if !holds(ctx, options.Fetch) {
 			return false
 		}

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 
@@ -210,35 +209,16 @@ func (d disk) ReadText(path string) ([]byte, error) {
 // ReadFile returns a file's bytes, within the limits of an evaluation.
 func ReadFile(path string) ([]byte, error) { return disk{}.ReadFile(path) }
 
-// RealPath is absolute, with the links resolved in as much of it as exists.
-func RealPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(absolute(path)); err == nil {
-		return resolved
+// ListFiles lists the paths of what is in a directory and is no directory itself.
+func (d disk) ListFiles(dir string) (paths []string, err error) {
+	entries, err := d.readDir(dir)
+	if err != nil {
+		return nil, pathError(dir, err)
 	}
-	path = filepath.Clean(absolute(path))
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(RealPath(parent), filepath.Base(path))
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
 	}
-	return path
-}
-
-// absolute does not clean: after a link, ".." is the parent of the link's target.
-func absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	if runtime.GOOS == "windows" { // It cleans a path before it follows links.
-		path, _ = filepath.Abs(path)
-		return path
-	}
-	dir, _ := os.Getwd()
-	return dir + string(filepath.Separator) + path
-}
-
-// Within reports whether a path is a directory or below it, going by names alone.
-func Within(dir, file string) bool {
-	dir, _ = filepath.Abs(dir)
-	file, _ = filepath.Abs(file)
-	relative, err := filepath.Rel(dir, file)
-	return err == nil && filepath.IsLocal(relative)
+	return paths, nil
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -67,20 +66,4 @@ func PackageOf(source string) string {
 	}
 	source, _, _ = strings.Cut(source, "//")
 	return canonicalSource(source)
-}
-
-// Fetch gets a remote module, and makes its package readable at the path where
-// terraform init would put it.
-func (l *Loader) Fetch(call RemoteModule, mountAt string) (Package, error) {
-	fetched, err := l.Options.Fetch(l.ctx, call)
-	if err == nil {
-		l.mounts[l.Options.Resolve(mountAt)] = fetched.Dir
-	}
-	return fetched, err
-}
-
-// IsFetched reports whether a file's name shows that it was downloaded, and will be again.
-func (l *Loader) IsFetched(file string) bool {
-	downloaded := Within(l.Options.DataDir(), file) || slices.Contains(strings.Split(filepath.ToSlash(file), "/"), CacheDirName)
-	return l.isMounted(file) || downloaded && !l.Options.IsVarFile(file)
 }

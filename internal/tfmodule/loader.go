@@ -27,7 +27,7 @@ type Loader struct {
 	ctx                 context.Context
 	modules             map[string]*Module         // by real directory
 	loaded              map[string]*Module         // by the directory as it was named
-	installed           map[string]installedModule // see findInstalled
+	installed           map[string]installedModule // see FindInstalled
 	project             string                     // see projectDir
 	inGit               bool
 	admitted            []string // see Admit
@@ -129,43 +129,9 @@ func (l *Loader) configurationFiles(dir string) ([]configurationFile, error) {
 	return append(primary, overrides...), nil
 }
 
-// projectDir is the git work tree around the root module, or else the module.
-func (l *Loader) projectDir() string {
-	if l.project != "" {
-		return l.project
-	}
-	l.project = l.realPath(l.Options.RootDir())
-	for dir := l.project; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if l.exists(filepath.Join(dir, ".git")) {
-			l.project, l.inGit = dir, true
-			break
-		}
-	}
-	return l.project
-}
-
-// Admit counts a directory as part of the project, unless git or a checkout says what that is.
-func (l *Loader) Admit(dir string) {
-	if l.root != "" {
-		return
-	}
-	if l.projectDir(); !l.inGit && !slices.Contains(l.admitted, l.realPath(dir)) {
-		l.admitted = append(l.admitted, l.realPath(dir))
-	}
-}
-
-// LeavesProject reports whether a path leads outside the checkout, the fetched
-// package or else the project. A fetched module may not read this machine's
-// files at all, so allowed is false if it is the reader.
-func (l *Loader) LeavesProject(path, reader string) (outside, allowed bool) {
-	if l.Options.IsGenerated(path) { // Its text may be known only in part.
-		return false, false
-	}
-	if confinement, rest := l.confinement(path); confinement != "" {
-		return !filepath.IsLocal(rest), true
-	}
-	relative, err := filepath.Rel(l.projectDir(), l.realPath(path))
-	outside = err != nil || !filepath.IsLocal(relative) || strings.HasPrefix(filepath.ToSlash(relative), ".git/")
-	outside = outside && !slices.ContainsFunc(l.admitted, func(dir string) bool { return Within(dir, l.realPath(path)) })
-	return outside, !outside || !l.isMounted(reader)
+// ForDir returns a loader of another root module, whose reads are recorded with this one's.
+func (l *Loader) ForDir(dir string) *Loader {
+	options := l.Options
+	options.Dir, options.Vars, options.workDir = dir, nil, nil
+	return NewLoader(l.ctx, options)
 }

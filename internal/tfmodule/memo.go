@@ -58,20 +58,20 @@ type cached[T any] struct {
 	dependencies *Dependencies
 }
 
-func (s *cache[T]) age() {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.current, s.previous = nil, s.current
+func (c *cache[T]) age() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.current, c.previous = nil, c.current
 }
 
-func (s *cache[T]) get(ctx context.Context, options Options, overrides []VarArg, read func(*Loader) (T, error)) (value T, err error) {
+func (c *cache[T]) get(ctx context.Context, options Options, overrides []VarArg, read func(*Loader) (T, error)) (value T, err error) {
 	key := fmt.Sprintf("%q %q %q %q %q %#v %#v", options.Root, options.Dir, options.Workspace, options.Env, options.DeclaredEnv, options.Vars, overrides)
-	s.mutex.Lock()
-	kept, found := s.current[key]
+	c.mutex.Lock()
+	kept, found := c.current[key]
 	if !found {
-		kept, found = s.previous[key]
+		kept, found = c.previous[key]
 	}
-	s.mutex.Unlock()
+	c.mutex.Unlock()
 	if !found || !kept.dependencies.Unchanged(ctx, options) {
 		options, kept.dependencies = Track(options)
 		if kept.value, err = read(NewLoader(ctx, options)); err != nil {
@@ -79,11 +79,11 @@ func (s *cache[T]) get(ctx context.Context, options Options, overrides []VarArg,
 		}
 		kept.dependencies.Close()
 	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.current == nil {
-		s.current = map[string]cached[T]{}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.current == nil {
+		c.current = map[string]cached[T]{}
 	}
-	s.current[key] = kept
+	c.current[key] = kept
 	return kept.value, nil
 }

@@ -33,7 +33,7 @@ type Module struct {
 
 // Definition is a resource, data, variable, output or module block.
 type Definition struct {
-	Name  string // its key in module.definitions
+	Name  string // its key in [Module.Definitions]
 	Label string // a resource's type; the bare name of anything else
 	Range hcl.Range
 	Body  *hclsyntax.Body

@@ -1,8 +1,6 @@
 package tfmodule
 
 import (
-	"cmp"
-	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,38 +61,9 @@ type VarArg struct {
 	Unknown bool
 	// Exported ranks it as a TF_VAR_ variable, below every file.
 	Exported bool
-	// Discovered means that it is the repository's word, not the user's, and Guess that
+	// Discovered means that the repository gives it, not the user, and Guess that
 	// only its name pairs it with the state.
 	Discovered, Guess bool
-}
-
-// RemoteModule is a call of a module that is not at hand.
-type RemoteModule struct {
-	// Address is the call's, without instance keys: "module.a.module.b".
-	Address string
-	// Source and Version are as written. The source may hold a secret.
-	Source, Version string
-	// Caller is the fetched package that makes the call, if one does.
-	Caller *Package
-}
-
-// Package is a fetched repository or archive that holds a module.
-type Package struct {
-	// Dir is on this machine. Subdir is the module within it, with slashes.
-	Dir, Subdir string
-	// Local says that it came from this machine.
-	Local bool
-}
-
-// Fetch gets a remote module. Its error is shown, so it must hold no secret.
-type Fetch func(context.Context, RemoteModule) (Package, error)
-
-// from makes a package the caller of the calls that have none.
-func (f Fetch) from(caller *Package) Fetch {
-	return func(ctx context.Context, call RemoteModule) (Package, error) {
-		call.Caller = cmp.Or(call.Caller, caller)
-		return f(ctx, call)
-	}
 }
 
 // RootDir is the root module, never empty.

@@ -71,5 +71,5 @@ func (l *Loader) Outline() (*Outline, error) {
 
 // holdsData leaves out the types that are evaluated only for what they do to others.
 func (d *Definition) holdsData() bool {
-	return d.Label == "azapi_resource" || d.Label != catalog.ResourceGroup && catalog.HoldsData(d.Label, "")
+	return d.Label == catalog.Azapi || d.Label != catalog.ResourceGroup && catalog.HoldsData(d.Label, "")
 }

@@ -92,36 +92,3 @@ func (l *Loader) filesIn(dir string) (paths []string, err error) {
 	}
 	return l.ListFiles(dir)
 }
-
-// ListFiles lists the paths of what is in a directory and is no directory itself.
-func (d disk) ListFiles(dir string) (paths []string, err error) {
-	entries, err := d.readDir(dir)
-	if err != nil {
-		return nil, pathError(dir, err)
-	}
-	for _, entry := range entries {
-		if !entry.IsDir() {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
-	}
-	return paths, nil
-}
-
-// ForDir returns a loader of another root module, whose reads are recorded with this one's.
-func (l *Loader) ForDir(dir string) *Loader {
-	options := l.Options
-	options.Dir, options.Vars, options.workDir = dir, nil, nil
-	return NewLoader(l.ctx, options)
-}
-
-// FetchPackage gets the source of a unit, and makes it readable at a path. What it
-// calls is then fetched on its behalf.
-func (l *Loader) FetchPackage(call RemoteModule, mountAt string) (Package, error) {
-	fetch := l.Options.Fetch
-	fetched, err := fetch(l.ctx, call)
-	if err == nil {
-		l.mounts[mountAt] = fetched.Dir
-		l.Options.Fetch = fetch.from(&fetched)
-	}
-	return fetched, err
-}
