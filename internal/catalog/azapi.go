@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -133,12 +134,7 @@ var azapiArguments = []Attribute{
 	{
 		Name: "location", ARM: []string{"location"}, Omitted: Computed, Identity: true, Sticky: true, Canonical: regionName,
 		Parts: []string{"location", "body.location"}, Class: ClassSetting, Rules: alwaysReplace,
-		Join: func(parts Values) string {
-			if parts["location"] != "" {
-				return parts["location"]
-			}
-			return parts["body.location"]
-		},
+		Join: func(parts Values) string { return cmp.Or(parts["location"], parts["body.location"]) },
 	},
 	{Name: AzapiType, Omitted: Required, Identity: true, Canonical: WithoutAPIVersion, Class: ClassSetting, Rules: []Rule{{
 		Outcome: Update, Why: "Another ARM type is planned as an update.",
@@ -159,9 +155,9 @@ func azapiAttribute(like *Attribute, path string) Attribute {
 		live := Values{}
 		maps.Copy(live, d.properties)
 		live[path] = d.live
-		wished := maps.Clone(live)
-		wished[path] = d.wanted
-		d.live, d.wanted = like.Live(live), like.Live(wished)
+		wanted := maps.Clone(live)
+		wanted[path] = d.wanted
+		d.live, d.wanted = like.Live(live), like.Live(wanted)
 		return !same(d.live, d.wanted) && like.decide(d, v(4, 74)).Dangerous()
 	}
 	const sent = "The body is sent again, as an update."

@@ -102,7 +102,7 @@ func (c typeCases) failures(typ *Type) (failures []string) {
 		values := pairs("", state)
 		schemaVersion, _ := strconv.Atoi(values["schema_version"])
 		var p Provider
-		if p.Wrote(typ, schemaVersion, only(values, slices.Concat(typ.State.Paths, typ.State.Keys))); p.hinted != ParseRelease(want) {
+		if p.Wrote(typ, schemaVersion, only(values, slices.Concat(typ.State.Paths, typ.State.Keys))); p.hinted != parseRelease(want) {
 			failures = append(failures, fmt.Sprintf("a state with %q hints at %s, want %q", state, p.hinted, want))
 		}
 	}
@@ -266,10 +266,10 @@ func parseTimeline(text string) timeline {
 	l := timeline{{v(2, 0), periods[0]}}
 	for _, later := range periods[1:] {
 		release, rest, _ := strings.Cut(later, " ")
-		if ParseRelease(release) <= l[len(l)-1].since {
+		if parseRelease(release) <= l[len(l)-1].since {
 			panic("no later release starts " + later)
 		}
-		l = append(l, stretch{ParseRelease(release), rest})
+		l = append(l, stretch{parseRelease(release), rest})
 	}
 	return l
 }

@@ -87,7 +87,7 @@ func periodsOf(releases []measured.Type, path string) []period {
 	var older *period
 	var from Release
 	for i, release := range releases {
-		newer, minor := periodOf(release, path), ParseRelease(release.Version)/releaseRadix*releaseRadix
+		newer, minor := periodOf(release, path), parseRelease(release.Version)/releaseRadix*releaseRadix
 		if major := minor / releaseRadix / releaseRadix; i > 0 {
 			split := max(from, v(int(major), 0))
 			if split > from {

@@ -58,19 +58,6 @@ func (p Plan) Rule() Rule {
 	return p.Diffs[0].Rule
 }
 
-// Dangerous reports whether the rule's outcome is a replace, or as bad.
-func (r Rule) Dangerous() bool { return r.Outcome == Replace || r.Critical }
-
-// Weight orders rules by what there is to fear.
-func (r Rule) Weight() int {
-	if r.Critical && r.Outcome != Replace {
-		return 2*slices.Index(outcomesByHarm, Replace) - 1
-	}
-	return 2 * slices.Index(outcomesByHarm, r.Outcome)
-}
-
-var outcomesByHarm = []Outcome{None, Update, PlanError, Unknown, Replace}
-
 // Plan says what a release of the provider plans for a resource.
 func (t *Type) Plan(r Resource, release Release) Plan {
 	p := Plan{Release: release, Diffs: r.Decided}

@@ -10,9 +10,9 @@ import (
 // unhinted is the oldest release assumed of a state that gives no hint at all.
 var unhinted = v(3, 0)
 
-// hint says that a state with a key, or else with a schema version, was written
+// versionHint says that a state with a key, or else with a schema version, was written
 // by a provider of at least some version.
-type hint struct {
+type versionHint struct {
 	key string
 	// dropped turns the test around: the hint is that the key is missing.
 	dropped       bool
@@ -20,7 +20,7 @@ type hint struct {
 	atLeast       Release
 }
 
-func (h hint) matches(schemaVersion int, values Values) bool {
+func (h versionHint) matches(schemaVersion int, values Values) bool {
 	if h.key == "" {
 		return schemaVersion == h.schemaVersion
 	}
@@ -43,7 +43,7 @@ type Provider struct {
 
 // Pin settles the version, if text is one. Origin says who says so.
 func (p *Provider) Pin(text, origin string) {
-	if exact := ParseRelease(text); exact != 0 {
+	if exact := parseRelease(text); exact != 0 {
 		p.exact, p.origin = exact, origin
 	}
 }
@@ -87,7 +87,7 @@ func (p *Provider) Releases(t *Type) []Release {
 	}
 	all := append(slices.Clone(t.boundaries), p.floor())
 	for _, named := range versionInConstraint.FindAllString(p.constraints.String(), -1) {
-		all = append(all, ParseRelease(named), ParseRelease(named)+1)
+		all = append(all, parseRelease(named), parseRelease(named)+1)
 	}
 	all = sortedSet(all)
 	tooOld := func(r Release) bool { return r < p.floor() }

@@ -10,15 +10,6 @@ import (
 	"github.com/azdrift/azdrift/internal/measured"
 )
 
-// Types that are not watched but bear on a verdict.
-const (
-	ResourceGroup  = "azurerm_resource_group"
-	Subnet         = "azurerm_subnet"
-	ManagementLock = "azurerm_management_lock"
-	terraformData  = "terraform_data"
-	nullResource   = "null_resource"
-)
-
 // The registry is filled while the package initialises, by one call in each type's
 // file, and is only read afterwards. A type is completed when it is first asked for.
 var (
@@ -33,31 +24,12 @@ var (
 	unregistered sync.Map
 )
 
-// firstTypes are those that every installation has the rights to read.
-var firstTypes = []string{
+// requiredReads are the types that every installation has the rights to read.
+var requiredReads = []string{
 	"azurerm_container_registry", "azurerm_cosmosdb_account", "azurerm_data_protection_backup_vault", "azurerm_managed_disk",
 	"azurerm_mssql_database", "azurerm_mssql_elasticpool", "azurerm_mssql_managed_instance", "azurerm_mysql_flexible_server",
 	"azurerm_postgresql_flexible_server", "azurerm_recovery_services_vault", "azurerm_redis_cache", "azurerm_servicebus_namespace",
 	"azurerm_storage_account",
-}
-
-func init() {
-	register(&Type{
-		Terraform: ResourceGroup, ARM: "Microsoft.Resources/resourceGroups", APIVersion: "2022-09-01", OnDemand: true,
-		Noun: "resource group", Data: true, Paths: map[string]string{"managed_by": "managedBy"}, Attributes: []Attribute{locationAttribute},
-	})
-	// One that is gone is created again, and its new id replaces the servers in it.
-	register(&Type{Terraform: Subnet, ARM: "Microsoft.Network/virtualNetworks/subnets", APIVersion: "2024-05-01", OnDemand: true, Noun: "subnet"})
-	register(&Type{Terraform: ManagementLock, ARM: "Microsoft.Authorization/locks"})
-	register(&Type{Terraform: terraformData, Follows: map[string]string{"output": "input"}})
-	register(&Type{Terraform: nullResource})
-	// Each of two arguments sets the other.
-	numeric := Attribute{
-		Name: "numeric", Default: yes, Class: ClassSetting, Rules: alwaysReplace,
-		Parts: []string{"numeric", "number"}, Join: func(parts Values) string { return cmp.Or(parts["numeric"], parts["number"]) },
-	}
-	register(&Type{Terraform: "random_string", Attributes: []Attribute{numeric}})
-	register(&Type{Terraform: "random_password", Attributes: []Attribute{numeric}})
 }
 
 func register(t *Type) {
@@ -90,14 +62,6 @@ func (t *Type) adopt(child *Type) {
 	}
 	child.Parent, child.Noun = t, cmp.Or(child.Noun, childNoun(child.Terraform))
 	register(child)
-}
-
-// childNoun ends a type's name where that reads as a noun: "container", "secret".
-func childNoun(terraformType string) string {
-	if noun := lastWord(terraformType); oneOf(noun+"s", dataCollections...) || oneOf(noun, "blob", "keyspace", "snapshot", "subscription") {
-		return noun
-	}
-	return ""
 }
 
 // watch registers a type that is read from Azure.
@@ -137,93 +101,6 @@ func (t *Type) complete() *Type {
 	}
 	judged.whole = sync.OnceValue(func() *Type { return derive(true) })
 	return judged
-}
-
-func (t *Type) addSchemas() {
-	var config Schema
-	t.ARMPaths = append(slices.Clone(t.Context), t.Created)
-	if t.Deferrable() {
-		t.ARMPaths = append(t.ARMPaths, softDeleteFlags...)
-	}
-	for i := range t.Attributes {
-		a := &t.Attributes[i]
-		if a.Opaque {
-			config.Opaque = append(config.Opaque, a.Name)
-		} else {
-			config.Paths = append(append(config.Paths, a.Name), a.Parts...)
-		}
-		if a.Measured || a.InComputedBlock {
-			config.Paths = append(config.Paths, Block(a.Name))
-		}
-		if a.concealed {
-			config.Concealed = append(config.Concealed, a.Name)
-		}
-		t.ARMPaths = append(t.ARMPaths, a.ARM...)
-		t.boundaries = append(t.boundaries, a.Versions.edges()...)
-		for _, r := range a.Rules {
-			t.boundaries = append(t.boundaries, r.Versions.edges()...)
-		}
-	}
-	for _, c := range t.Checks {
-		t.boundaries = append(t.boundaries, c.Versions.edges()...)
-	}
-	t.ARMPaths, t.boundaries = sortedSet(t.ARMPaths), sortedSet(t.boundaries)
-	config.Paths, config.Opaque, config.Concealed = sortedSet(config.Paths), sortedSet(config.Opaque), sortedSet(config.Concealed)
-	state := config
-	state.Paths = sortedSet(append(slices.Clone(config.Paths), t.ParentID, t.ParentName))
-	if t.ParentName != "" && t.Watched() {
-		state.Paths = sortedSet(append(state.Paths, resourceManagerID))
-	}
-	for _, h := range t.Hints {
-		if h.key != "" && !slices.Contains(state.Paths, h.key) {
-			state.Keys = append(state.Keys, h.key)
-		}
-	}
-	t.State, t.Config, t.links = &state, &config, &Schema{Paths: sortedSet([]string{t.ParentID, t.ParentName})}
-}
-
-// Block returns the path of the count of the block around an attribute, or "".
-func Block(path string) string {
-	if last := strings.LastIndexByte(strings.TrimSuffix(path, ".#"), '.'); last >= 0 {
-		return path[:last] + ".#"
-	}
-	return ""
-}
-
-// inside returns a child type of which Azure says only whether it exists. Its ARM type
-// goes on from its parent's, whose API version it has.
-func inside(terraformType, collections, recovery string) *Type {
-	return &Type{Terraform: terraformType, ARM: "/" + collections, Data: true, Recovery: recovery}
-}
-
-// withNoun names a type whose own name does not end in a noun.
-func (t *Type) withNoun(noun string) *Type {
-	t.Noun = noun
-	return t
-}
-
-// withVersion is for a child that has an API version of its own.
-func (t *Type) withVersion(apiVersion string) *Type {
-	t.APIVersion = apiVersion
-	return t
-}
-
-// contents lists, by suffix, child types that hold data and that ARM does not show.
-func contents(prefix string, suffixes ...string) []*Type {
-	children := settings(prefix, suffixes...)
-	for _, child := range children {
-		child.Data = true
-	}
-	return children
-}
-
-// settings is contents for children that only configure their parent.
-func settings(prefix string, suffixes ...string) []*Type {
-	children := make([]*Type, len(suffixes))
-	for i, suffix := range suffixes {
-		children[i] = &Type{Terraform: prefix + suffix}
-	}
-	return children
 }
 
 // Watched returns the watched types, ordered by name.
@@ -270,21 +147,6 @@ func OfARM(armType string) *Type {
 		return types[t.Terraform]()
 	}
 	return nil
-}
-
-// Schemas returns what to keep of every resource of a type, in state and in
-// configuration. Either is nil if it is kept only where something depends on it.
-func Schemas(terraformType string) (state, config *Schema) {
-	switch complete := types[terraformType]; {
-	case terraformType == Azapi:
-		return azapiSchema(), azapiSchema()
-	case complete == nil || terraformType == Subnet || strings.HasPrefix(terraformType, "random_"):
-		return nil, nil
-	case complete().Data || terraformType == terraformData || terraformType == nullResource:
-		return complete().State, complete().Config
-	default:
-		return complete().links, nil
-	}
 }
 
 // HoldsData reports whether losing a resource loses data. For azapi_resource, armType

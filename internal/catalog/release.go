@@ -52,8 +52,8 @@ func (s Span) String() string {
 	return "from " + s.since.String() + ", before " + s.before.String()
 }
 
-// ParseRelease returns zero for what is not a version.
-func ParseRelease(text string) Release {
+// parseRelease returns zero for what is not a version.
+func parseRelease(text string) Release {
 	parsed, err := version.NewVersion(strings.TrimSpace(text))
 	if err != nil {
 		return 0

@@ -14,9 +14,6 @@ const (
 	cosmosLocationsPath    = "properties.locations.locationName"
 	cosmosZonesPath        = "properties.locations.isZoneRedundant"
 	cosmosPrioritiesPath   = "properties.failoverPolicies.failoverPriority"
-
-	// systemCreatedPath is where ARM itself notes a creation time, for the types that opt in.
-	systemCreatedPath = "systemData.createdAt"
 )
 
 func init() {
@@ -86,7 +83,7 @@ func init() {
 			adjustable("mongo_server_version", "properties.apiProperties.serverVersion", Computed, ClassSetting),
 			nameAttribute, groupAttribute, locationAttribute,
 		},
-		Hints: []hint{{schemaVersion: 1, atLeast: v(4, 1)}},
+		Hints: []versionHint{{schemaVersion: 1, atLeast: v(4, 1)}},
 		Children: slices.Concat(
 			[]*Type{
 				inside("azurerm_cosmosdb_cassandra_keyspace", "cassandraKeyspaces", ""),
@@ -191,11 +188,6 @@ func capabilitiesFixed(d difference) bool {
 	live, wanted := capabilitiesOf(d.live), capabilitiesOf(d.wanted)
 	addable := addableByKind[strings.ToLower(d.allWanted["kind"])]
 	return len(without(live, wanted, removableCapabilities)) > 0 || len(without(wanted, live, addableCapabilities, addable)) > 0
-}
-
-func without(items []string, excluded ...[]string) []string {
-	all := slices.Concat(excluded...)
-	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return oneOf(item, all...) })
 }
 
 // failoverOrder spells regions with their priorities: "westeurope=0,northeurope=1".

@@ -35,7 +35,7 @@ func init() {
 				return d.written[crossRegionAttribute] && !same(d.allWanted["redundancy"], "GeoRedundant")
 			},
 		}},
-		Hints: []hint{
+		Hints: []versionHint{
 			{key: "soft_delete", atLeast: v(3, 93)},
 			{key: crossRegionAttribute, atLeast: v(4, 2)},
 			{key: "immutability", atLeast: v(4, 16)},

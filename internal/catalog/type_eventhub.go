@@ -14,16 +14,13 @@ func init() {
 			{
 				Name: "sku", ARM: []string{skuNamePath}, Omitted: Required, Known: []string{"Basic", "Standard", "Premium"}, Class: ClassSKU,
 				Rules: []Rule{
-					{
-						When:    func(d difference) bool { return d.live == "Premium" || d.wanted == "Premium" },
-						Outcome: Replace, Why: "A change to or from Premium replaces the namespace.",
-					},
+					crossesPremium,
 					{Outcome: Update, Why: "A change between Basic and Standard happens in place."},
 				},
 			},
 			nameAttribute, groupAttribute, locationAttribute,
 		},
-		Hints: []hint{{key: busZonesAttribute, dropped: true, atLeast: v(4, 0)}},
+		Hints: []versionHint{{key: busZonesAttribute, dropped: true, atLeast: v(4, 0)}},
 	})
 	watch(&Type{
 		Terraform:  "azurerm_eventhub",
@@ -44,12 +41,9 @@ func init() {
 					{Outcome: None, Why: "Adding partitions loses no data, and is not reported."},
 				},
 			},
-			{
-				Name: "namespace_id", Versions: since(5, 0), ARM: []string{"id"}, Read: parentID, Omitted: Required, Identity: true,
-				Class: ClassRenamed, Rules: alwaysReplace,
-			},
+			parentAttribute("namespace_id").in(since(5, 0)),
 			nameAttribute,
 		},
-		Hints: []hint{{key: "namespace_id", atLeast: v(4, 12)}},
+		Hints: []versionHint{{key: "namespace_id", atLeast: v(4, 12)}},
 	})
 }

@@ -11,7 +11,7 @@ func init() {
 		ARM:        "Microsoft.KeyVault/vaults",
 		APIVersion: "2023-02-01",
 		Noun:       "key vault",
-		Created:    "systemData.createdAt",
+		Created:    systemCreatedPath,
 		Recovery:   "Recover it first: a deleted vault is kept with its keys and secrets for 7 to 90 days (az keyvault recover). Do not purge it.",
 		Paths:      map[string]string{"location": "location"},
 		Attributes: []Attribute{{

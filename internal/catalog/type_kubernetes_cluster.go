@@ -60,7 +60,7 @@ func init() {
 			{Name: rotationNameArg, Class: ClassSetting, Rules: []Rule{{Outcome: None, Why: "It only names the pool that stands in during a rotation."}}},
 			nameAttribute, groupAttribute, locationAttribute,
 		}),
-		Hints: []hint{{key: "node_os_upgrade_channel", atLeast: v(3, 97)}, {key: "node_provisioning_profile", atLeast: v(4, 57)}},
+		Hints: []versionHint{{key: "node_os_upgrade_channel", atLeast: v(3, 97)}, {key: "node_provisioning_profile", atLeast: v(4, 57)}},
 	})
 }
 

@@ -18,7 +18,7 @@ func init() {
 		Paths:      map[string]string{"double_encryption_enabled": "properties.enableDoubleEncryption"},
 		Attributes: []Attribute{
 			adjustable(skuNamePath, skuNamePath, Required, ClassSKU),
-			{Name: "zones", ARM: []string{"zones"}, Canonical: asSet, List: true, Class: ClassSetting, Rules: alwaysReplace},
+			zonesAttribute,
 			{
 				Name: kustoNetworkAttribute, Versions: before(5, 0), ARM: []string{kustoNetworkPath + "subnetId", kustoNetworkPath + "state"},
 				Default: "0", Class: ClassSetting, Rules: alwaysReplace,

@@ -28,6 +28,6 @@ func init() {
 			Versions: since(4, 36), Attribute: "sku", Why: "No workspace can take the Standard or Premium SKU any more.",
 			When: func(d difference) bool { return d.live != d.wanted && oneOf(d.wanted, "Standard", "Premium") },
 		}},
-		Hints: []hint{{key: "immediate_data_purge_on_30_days_enabled", atLeast: v(3, 85)}},
+		Hints: []versionHint{{key: "immediate_data_purge_on_30_days_enabled", atLeast: v(3, 85)}},
 	})
 }

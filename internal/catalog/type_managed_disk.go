@@ -54,7 +54,7 @@ func init() {
 				Name: "on_demand_bursting_enabled", ARM: []string{"properties.burstingEnabled"}, Absent: no, Default: no,
 				Class: ClassSetting, Rules: stopsMachine(),
 			},
-			{Name: "zone", ARM: []string{"zones"}, Read: firstItem("zones"), Class: ClassSetting, Rules: alwaysReplace},
+			zoneAttribute,
 			{
 				Name: "encryption_settings.#", ARM: []string{diskKeyPath}, Default: "0", Class: ClassSetting,
 				Read: func(properties Values) string { return blockCount(firstItem(diskKeyPath)(properties) == "1") },
@@ -77,10 +77,10 @@ func init() {
 			{Name: "create_option", ARM: []string{diskOriginPath}, Omitted: Required, Class: ClassSetting, Rules: alwaysReplace},
 			fixedValue("source_resource_id", "properties.creationData.sourceResourceId", ""),
 			fixedFlag("performance_plus_enabled", "properties.creationData.performancePlus"),
-			{Name: "edge_zone", ARM: []string{"extendedLocation.name"}, Canonical: regionName, Class: ClassSetting, Rules: alwaysReplace},
+			edgeZoneAttribute,
 			nameAttribute, groupAttribute, locationAttribute,
 		},
-		Hints: []hint{{schemaVersion: 1, atLeast: v(3, 28)}},
+		Hints: []versionHint{{schemaVersion: 1, atLeast: v(3, 28)}},
 	})
 }
 

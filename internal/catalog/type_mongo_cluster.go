@@ -30,7 +30,7 @@ func init() {
 			},
 			nameAttribute, groupAttribute, locationAttribute,
 		},
-		Hints: []hint{{key: "storage_type", atLeast: v(4, 55)}},
+		Hints: []versionHint{{key: "storage_type", atLeast: v(4, 55)}},
 	})
 }
 

@@ -93,13 +93,10 @@ func init() {
 			{Name: "ledger_enabled", ARM: []string{"properties.isLedgerOn"}, Absent: no, Omitted: Computed, Class: ClassSetting, Rules: alwaysReplace},
 		}, enclaveAttributes, []Attribute{
 			nameAttribute,
-			{
-				Name: ServerID, ARM: []string{"id"}, Read: parentID, Omitted: Required, Identity: true,
-				Class: ClassRenamed, Rules: alwaysReplace,
-			},
+			parentAttribute(ServerID),
 		}),
 		Checks: []Check{serverlessCheck("min_capacity"), serverlessCheck("auto_pause_delay_in_minutes")},
-		Hints:  []hint{{key: "secondary_type", atLeast: v(3, 98)}},
+		Hints:  []versionHint{{key: "secondary_type", atLeast: v(3, 98)}},
 		Children: []*Type{
 			{Terraform: "azurerm_mssql_database_extended_auditing_policy"},
 			{Terraform: "azurerm_mssql_database_vulnerability_assessment_rule_baseline"},

@@ -77,7 +77,7 @@ func init() {
 				When: func(d difference) bool { return d.wanted == yes && d.allWanted["zone_redundant_enabled"] == yes },
 			},
 		},
-		Hints: []hint{
+		Hints: []versionHint{
 			{key: "service_principal_type", atLeast: v(4, 2)},
 			{key: "azure_active_directory_administrator", atLeast: v(4, 15)},
 			{key: "database_format", atLeast: v(4, 21)},

@@ -35,7 +35,7 @@ func init() {
 				Rules: []Rule{
 					{Versions: before(4, 34), Outcome: Replace, Why: "Any change of version replaces the server."},
 					{
-						When:    func(d difference) bool { return ParseRelease(d.wanted) < ParseRelease(d.live) },
+						When:    func(d difference) bool { return parseRelease(d.wanted) < parseRelease(d.live) },
 						Outcome: Update, Why: "An older version is planned as an update.",
 						Effect: "Expect the apply to fail: Azure does not downgrade a server.",
 					},
@@ -52,7 +52,7 @@ func init() {
 			fixedValue("source_server_id", serverSourcePath, ""),
 			nameAttribute, groupAttribute, locationAttribute,
 		},
-		Hints: []hint{
+		Hints: []versionHint{
 			{key: "administrator_password_wo_version", atLeast: v(4, 21)},
 			{key: "public_network_access", atLeast: v(4, 26)},
 		},

@@ -36,7 +36,7 @@ func init() {
 				Name: pool, ARM: []string{"id"}, Omitted: Required, Identity: true, UnknownReplaces: true, Class: ClassRenamed, Rules: poolMove(level),
 				Read: func(properties Values) string { return armid.ID(parentID(properties)).Name() },
 			},
-			{Name: "zone", Versions: since(3, 37), ARM: []string{"zones"}, Read: firstItem("zones"), Class: ClassSetting, Rules: alwaysReplace},
+			zoneAttribute.in(since(3, 37)),
 			{
 				Name: protocols, ARM: []string{"properties.protocolTypes"}, Canonical: asSet, List: true, Sticky: true, Omitted: Computed, Class: ClassSetting,
 				Rules: []Rule{
@@ -54,7 +54,7 @@ func init() {
 			fixedFlag("smb3_protocol_encryption_enabled", "properties.smbEncryption").in(since(4, 1)),
 			groupAttribute, locationAttribute,
 		},
-		Hints:    []hint{{key: "data_protection_advanced_ransomware", atLeast: v(4, 68)}},
+		Hints:    []versionHint{{key: "data_protection_advanced_ransomware", atLeast: v(4, 68)}},
 		Children: []*Type{inside("azurerm_netapp_snapshot", "snapshots", "")},
 	})
 }

@@ -25,7 +25,7 @@ func init() {
 		Cause:      serverCause(postgresSizeAttribute),
 		Grown:      autoGrown(postgresSizeAttribute),
 		Paths: map[string]string{
-			"auto_grow_enabled":     "properties.storage.autoGrow",
+			"auto_grow_enabled":     autoGrowPath,
 			"backup_retention_days": "properties.backup.backupRetentionDays",
 		},
 		Imported: Values{"create_mode": "", "point_in_time_restore_time_in_utc": ""},
@@ -118,7 +118,7 @@ func init() {
 				},
 			},
 		},
-		Hints: []hint{
+		Hints: []versionHint{
 			{key: postgresTierAttribute, atLeast: v(3, 93)},
 			{key: "administrator_password_wo_version", atLeast: v(4, 21)},
 			{key: "cluster", atLeast: v(4, 60)},

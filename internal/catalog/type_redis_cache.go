@@ -42,7 +42,7 @@ func init() {
 			},
 			{Name: "shard_count", ARM: []string{"properties.shardCount"}, Absent: "0", Default: "0", Class: ClassSKU, Rules: redisScaling},
 			{Name: "replicas_per_primary", ARM: []string{"properties.replicasPerPrimary"}, Absent: "0", Omitted: Computed, Class: ClassSKU, Rules: alwaysUpdate},
-			{Name: "zones", ARM: []string{"zones"}, Canonical: asSet, List: true, Class: ClassSetting, Rules: alwaysReplace},
+			zonesAttribute,
 			redisVersion(Computed, "").in(before(4, 0)), redisVersion(Defaulted, "6").in(since(4, 0)),
 			fixedValue("subnet_id", "properties.subnetId", ""),
 			nameAttribute, groupAttribute, locationAttribute,
@@ -54,7 +54,7 @@ func init() {
 			}
 			return ""
 		},
-		Hints: []hint{{schemaVersion: 1, atLeast: v(3, 43)}},
+		Hints: []versionHint{{schemaVersion: 1, atLeast: v(3, 43)}},
 		Children: settings("azurerm_redis_",
 			"cache_access_policy", "cache_access_policy_assignment", "firewall_rule", "linked_server"),
 	})

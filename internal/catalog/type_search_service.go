@@ -25,7 +25,7 @@ func init() {
 			searchReplicas(Computed, "").in(before(3, 54)), searchReplicas(Defaulted, "1").in(since(3, 54)),
 			nameAttribute, groupAttribute, locationAttribute,
 		},
-		Hints: []hint{{key: "endpoint", atLeast: v(4, 66)}},
+		Hints: []versionHint{{key: "endpoint", atLeast: v(4, 66)}},
 	})
 }
 

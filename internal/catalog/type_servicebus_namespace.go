@@ -2,6 +2,12 @@ package catalog
 
 const busZonesAttribute = "zone_redundant"
 
+// crossesPremium holds for the namespaces of Event Hubs too.
+var crossesPremium = Rule{
+	When:    func(d difference) bool { return d.live == "Premium" || d.wanted == "Premium" },
+	Outcome: Replace, Why: "A change to or from Premium replaces the namespace.",
+}
+
 func init() {
 	watch(&Type{
 		Terraform:  "azurerm_servicebus_namespace",
@@ -13,10 +19,7 @@ func init() {
 			{
 				Name: "sku", ARM: []string{skuNamePath}, Omitted: Required, Known: []string{"Basic", "Standard", "Premium"}, Class: ClassSKU,
 				Rules: []Rule{
-					{
-						When:    func(d difference) bool { return d.live == "Premium" || d.wanted == "Premium" },
-						Outcome: Replace, Why: "A change to or from Premium replaces the namespace.",
-					},
+					crossesPremium,
 					{Versions: before(3, 5), Outcome: Replace, Why: "So does a change between Basic and Standard."},
 					{
 						When: wantedIs("Basic"), Outcome: Update, Why: "Standard becomes Basic in place.",
@@ -45,7 +48,7 @@ func init() {
 			},
 			nameAttribute, groupAttribute, locationAttribute,
 		},
-		Hints: []hint{
+		Hints: []versionHint{
 			{key: "premium_messaging_partitions", atLeast: v(3, 93)},
 			{key: busZonesAttribute, dropped: true, atLeast: v(4, 0)},
 		},

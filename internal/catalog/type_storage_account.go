@@ -143,7 +143,7 @@ func init() {
 			fixedValue("queue_encryption_key_type", "properties.encryption.services.queue.keyType", "Service"),
 			fixedValue("table_encryption_key_type", "properties.encryption.services.table.keyType", "Service"),
 			fixedValue("dns_endpoint_type", "properties.dnsEndpointType", "Standard").in(since(3, 97)),
-			{Name: "edge_zone", ARM: []string{"extendedLocation.name"}, Canonical: regionName, Class: ClassSetting, Rules: alwaysReplace},
+			edgeZoneAttribute,
 			nameAttribute, groupAttribute, locationAttribute,
 		},
 		Suspect: func(properties Values) bool {
@@ -171,7 +171,7 @@ func init() {
 			}
 			return ""
 		},
-		Hints: []hint{
+		Hints: []versionHint{
 			{schemaVersion: 2, atLeast: v(2, 0)},
 			{schemaVersion: 3, atLeast: v(3, 0)},
 			{schemaVersion: 4, atLeast: v(3, 65)},

@@ -84,7 +84,7 @@ func virtualMachine(terraformType string, paths Values) *Type {
 			},
 			fixedFlag("secure_boot_enabled", "properties.securityProfile.uefiSettings.secureBootEnabled"),
 			fixedFlag("vtpm_enabled", "properties.securityProfile.uefiSettings.vTpmEnabled"),
-			{Name: "zone", ARM: []string{"zones"}, Read: firstItem("zones"), Class: ClassSetting, Rules: alwaysReplace},
+			zoneAttribute,
 			fixedValue("availability_set_id", "properties.availabilitySet.id", ""),
 			fixedValue("priority", "properties.priority", "Regular"),
 			fixedValue("eviction_policy", "properties.evictionPolicy", ""),

@@ -67,10 +67,3 @@ const (
 	// MadeUnknown is to a value that is known only after apply.
 	MadeUnknown
 )
-
-// Of returns a type as each release that has it answered, oldest first, or nil.
-// Callers must not change the result.
-func Of(terraformType string) []Type { return load(terraformType) }
-
-// Versions are the releases of azurerm that were asked, oldest first.
-var Versions = []string{"3.62.1", "4.59.0", "4.74.0"}

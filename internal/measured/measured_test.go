@@ -14,6 +14,9 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 )
 
+// askedVersions are the releases of azurerm that were asked, oldest first.
+var askedVersions = []string{"3.62.1", "4.59.0", "4.74.0"}
+
 func everyType() map[string][]Type {
 	types := map[string][]Type{}
 	for name := range index() {
@@ -29,7 +32,7 @@ func TestDecodingLosesNothing(t *testing.T) {
 	}
 	for name, releases := range types {
 		for _, release := range releases {
-			if slices.Contains(Versions, release.Version) != strings.HasPrefix(name, "azurerm_") {
+			if slices.Contains(askedVersions, release.Version) != strings.HasPrefix(name, "azurerm_") {
 				t.Errorf("%s has the release %q", name, release.Version)
 			}
 			if !slices.IsSortedFunc(release.Arguments, func(a, b Argument) int { return strings.Compare(a.Path, b.Path) }) {
@@ -41,8 +44,8 @@ func TestDecodingLosesNothing(t *testing.T) {
 	for _, release := range Of("azurerm_storage_account") {
 		versions = append(versions, release.Version)
 	}
-	if !slices.Equal(versions, Versions) {
-		t.Errorf("a storage account was measured on %v, want %v", versions, Versions)
+	if !slices.Equal(versions, askedVersions) {
+		t.Errorf("a storage account was measured on %v, want %v", versions, askedVersions)
 	}
 	if got := Of("azurerm_storage"); got != nil {
 		t.Errorf("a type that does not exist has %v", got)

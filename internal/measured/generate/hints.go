@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/azdrift/azdrift/internal/catalog"
 	"github.com/azdrift/azdrift/internal/measured"
 )
 
@@ -66,7 +67,7 @@ func (m *measurement) follow(h hint) {
 			a.twin, a.among = twin, []assignment{nil}
 		}
 		a.errors = a.errors || slices.Contains(h.Errors, a.path)
-		a.skipped = a.skipped || slices.ContainsFunc(h.Unmeasured, func(path string) bool { return within(a.path, path) })
+		a.skipped = a.skipped || slices.ContainsFunc(h.Unmeasured, func(path string) bool { return catalog.Within(a.path, path) })
 	}
 	m.skipped = m.skipped || h.Skip
 }

@@ -25,6 +25,7 @@ type plan struct {
 	prior, state cty.Value
 	replace      []string
 	refusal      string
+	crashed      bool
 }
 
 // names reports whether a refusal has a word in it. That only guides what is asked next.
@@ -103,7 +104,7 @@ func (m *measurement) plan(from, to assignment) plan {
 		m.err = err
 	}
 	if err != nil {
-		return plan{refusal: errCrashed.Error()}
+		return plan{refusal: errCrashed.Error(), crashed: true}
 	}
 	// Like Terraform, overlook a path whose value stays the same.
 	result.prior = prior
@@ -278,7 +279,7 @@ func (m *measurement) askAlone(p *probe) {
 	}
 	result := m.plan(p.accepted.with(from), p.accepted.with(to))
 	// No sibling makes up for a required argument.
-	hopeless := p.errors || p.Required && p.change == measured.Dropped || result.refusal == errCrashed.Error() || slices.Contains(p.refusals, result.refusal)
+	hopeless := p.errors || p.Required && p.change == measured.Dropped || result.crashed || slices.Contains(p.refusals, result.refusal)
 	if result.refusal != "" && !hopeless && m.searches < maxSearches {
 		p.refusals = append(p.refusals, result.refusal)
 		var siblings assignment

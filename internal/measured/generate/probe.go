@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/azdrift/azdrift/internal/catalog"
 	"github.com/azdrift/azdrift/internal/measured"
 )
 
@@ -182,7 +183,9 @@ func (p *probe) answer(result plan) {
 
 // covers reports whether a path may stand for the argument. The provider names a
 // whole set for a change inside it.
-func (a *argument) covers(path string) bool { return within(a.path, path) || within(path, a.path) }
+func (a *argument) covers(path string) bool {
+	return catalog.Within(a.path, path) || catalog.Within(path, a.path)
+}
 
 // counts is false for leaving out an argument that had its default, which is no change,
 // or had a value that state would have held in another form.

@@ -15,6 +15,9 @@ const (
 	no  = "false"
 )
 
+// systemCreatedPath is where ARM itself notes a creation time, for the types that opt in.
+const systemCreatedPath = "systemData.createdAt"
+
 var alwaysReplace = []Rule{{Outcome: Replace, Why: "The provider cannot change this in place."}}
 
 var alwaysUpdate = []Rule{{Outcome: Update, Why: "The provider changes this in place."}}
@@ -38,9 +41,20 @@ var locationAttribute = Attribute{
 	Canonical: regionName, Rules: alwaysReplace,
 }
 
+var zoneAttribute = Attribute{Name: "zone", ARM: []string{"zones"}, Read: firstItem("zones"), Class: ClassSetting, Rules: alwaysReplace}
+
+var zonesAttribute = Attribute{Name: "zones", ARM: []string{"zones"}, Canonical: asSet, List: true, Class: ClassSetting, Rules: alwaysReplace}
+
+var edgeZoneAttribute = Attribute{Name: "edge_zone", ARM: []string{"extendedLocation.name"}, Canonical: regionName, Class: ClassSetting, Rules: alwaysReplace}
+
+// parentAttribute has the id of the resource that this one lies under.
+func parentAttribute(name string) Attribute {
+	return Attribute{Name: name, ARM: []string{"id"}, Read: parentID, Omitted: Required, Identity: true, Class: ClassRenamed, Rules: alwaysReplace}
+}
+
 // fixedFlag is a switch that is off by default and cannot change in place.
 func fixedFlag(name, armPath string) Attribute {
-	return Attribute{Name: name, ARM: []string{armPath}, Absent: no, Default: no, Class: ClassSetting, Rules: alwaysReplace}
+	return fixedValue(name, armPath, no)
 }
 
 // fixedValue is a setting with a default that cannot change in place.
@@ -195,3 +209,8 @@ func Within(path, outer string) bool {
 
 // parentID reads the id of the resource or group that a resource lies under.
 func parentID(properties Values) string { return string(armid.ID(properties["id"]).Parent()) }
+
+func without(items []string, excluded ...[]string) []string {
+	all := slices.Concat(excluded...)
+	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return oneOf(item, all...) })
+}

@@ -57,11 +57,3 @@ func init() {
 		watch(t)
 	}
 }
-
-// inVault is for objects whose ids are URLs, and that name their vault by an argument.
-func inVault(parentID string, children []*Type) []*Type {
-	for _, child := range children {
-		child.ParentID, child.DataPlane = parentID, true
-	}
-	return children
-}

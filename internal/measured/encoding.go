@@ -45,7 +45,9 @@ var index = sync.OnceValue(func() map[string]func() []Type {
 	return types
 })
 
-func load(terraformType string) []Type {
+// Of returns a type as each release that has it answered, oldest first, or nil.
+// Callers must not change the result.
+func Of(terraformType string) []Type {
 	if decode := index()[terraformType]; decode != nil {
 		return decode()
 	}
