@@ -14,18 +14,7 @@ type denial struct{ action, scope string }
 // further up leaves those resources out. The function returned grants it again.
 func (s *Server) Deny(action, scope string) (allow func()) {
 	added := &denial{action: strings.ToLower(action), scope: strings.TrimSuffix(strings.ToLower(scope), "/")}
-	return addUntilRemoved(s, &s.denials, added)
-}
-
-func addUntilRemoved[T any](s *Server, list *[]*T, added *T) (remove func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	*list = append(*list, added)
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		*list = slices.DeleteFunc(*list, func(item *T) bool { return item == added })
-	}
+	return addUntilRemoved(&s.mu, &s.denials, added)
 }
 
 func (s *Server) denied(action, key string) bool {

@@ -2,17 +2,12 @@ package armsim
 
 import (
 	"cmp"
-	"crypto/tls"
 	"encoding/base64"
 	"fmt"
 	"html"
 	"io"
-	"log/slog"
-	"maps"
-	"net"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -20,7 +15,7 @@ import (
 
 // The one storage account that a [BlobService] has.
 const (
-	BlobAccount = "simulated"
+	blobAccount = "simulated"
 	// BlobKey is "simulated-account-key", in base64.
 	BlobKey = "c2ltdWxhdGVkLWFjY291bnQta2V5"
 )
@@ -30,10 +25,8 @@ const maxBlobBytes = 64 << 20
 // BlobService simulates Blob Storage and queues on a port of its own, with the account in
 // the path as emulators have it. It shares a [Server]'s certificate and tokens.
 type BlobService struct {
-	arm    *Server
-	url    string
-	http   *http.Server
-	served chan struct{}
+	httpsServer
+	arm *Server
 
 	mu         sync.Mutex
 	containers map[string]map[string]*storedBlob
@@ -59,35 +52,18 @@ type storedBlob struct {
 
 // StartBlobService runs an account without containers. Close it yourself.
 func (s *Server) StartBlobService() (*BlobService, error) {
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
+	b := &BlobService{arm: s, containers: map[string]map[string]*storedBlob{}, queues: map[string]*Queue{}, pageSize: 5000, role: BlobContributor}
+	if err := b.start(s.certificate, b.serve); err != nil {
 		return nil, fmt.Errorf("start the blob service: %w", err)
 	}
-	b := &BlobService{
-		arm: s, url: "https://" + listener.Addr().String() + "/" + BlobAccount, served: make(chan struct{}),
-		containers: map[string]map[string]*storedBlob{}, queues: map[string]*Queue{}, pageSize: 5000, role: BlobContributor,
-	}
-	b.http = &http.Server{
-		Handler:           http.HandlerFunc(b.serve),
-		TLSConfig:         &tls.Config{Certificates: s.http.TLSConfig.Certificates},
-		ReadHeaderTimeout: time.Minute,
-		ErrorLog:          slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
-	}
-	go func() {
-		defer close(b.served)
-		_ = b.http.ServeTLS(listener, "", "") // Returns only once Close is called.
-	}()
 	return b, nil
 }
 
 // Close stops the service and drops its connections.
-func (b *BlobService) Close() {
-	_ = b.http.Close()
-	<-b.served
-}
+func (b *BlobService) Close() { b.close() }
 
 // URL is the account's endpoint, without a trailing slash.
-func (b *BlobService) URL() string { return b.url }
+func (b *BlobService) URL() string { return b.url + "/" + blobAccount }
 
 func (b *BlobService) locked(do func()) {
 	b.mu.Lock()
@@ -165,11 +141,7 @@ func (b *BlobService) LockState(container, name string, since time.Time) (unlock
 // Inject adds a fault. Its fields about sign-in and ARM's lists do not apply,
 // and paths are matched unescaped. The function returned removes it.
 func (b *BlobService) Inject(fault Fault) (remove func()) {
-	added := &activeFault{Fault: fault}
-	b.locked(func() { b.faults = append(b.faults, added) })
-	return func() {
-		b.locked(func() { b.faults = slices.DeleteFunc(b.faults, func(f *activeFault) bool { return f == added }) })
-	}
+	return addUntilRemoved(&b.mu, &b.faults, &activeFault{Fault: fault})
 }
 
 // Requests returns every request in order of arrival, with its path unescaped
@@ -194,13 +166,16 @@ func (b *BlobService) ClearRequests() { b.locked(func() { b.requests = nil }) }
 func (b *BlobService) serve(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBlobBytes))
 	if err != nil {
-		sendBlobReply(w, blobFailure(http.StatusRequestEntityTooLarge, "RequestBodyTooLarge"), Fault{})
+		blobFailure(http.StatusRequestEntityTooLarge, "RequestBodyTooLarge").send(w, Fault{})
 		return
 	}
 	entry := &Request{Method: r.Method, Path: r.URL.Path, Query: r.URL.Query()}
+	matches := func(f *Fault) bool {
+		return (f.Method == "" || f.Method == r.Method) && strings.Contains(r.URL.Path, f.Path) && strings.HasSuffix(r.URL.Path, f.PathSuffix)
+	}
 	var fault Fault
 	var see func(Request)
-	b.locked(func() { b.requests, fault, see = append(b.requests, entry), b.takeFault(r), b.onRequest })
+	b.locked(func() { b.requests, fault, see = append(b.requests, entry), takeFault(b.faults, matches), b.onRequest })
 	if see != nil {
 		see(*entry)
 	}
@@ -220,19 +195,7 @@ func (b *BlobService) serve(w http.ResponseWriter, r *http.Request) {
 		}
 		entry.Status = answer.status
 	})
-	sendBlobReply(w, answer, fault)
-}
-
-func (b *BlobService) takeFault(r *http.Request) Fault {
-	for _, f := range b.faults {
-		if (f.Method != "" && f.Method != r.Method) || !strings.Contains(r.URL.Path, f.Path) || !strings.HasSuffix(r.URL.Path, f.PathSuffix) {
-			continue
-		}
-		if f.matched++; f.matched > f.Skip && (f.Times == 0 || f.matched <= f.Skip+f.Times) {
-			return f.Fault
-		}
-	}
-	return Fault{}
+	answer.send(w, fault)
 }
 
 func blobFailure(status int, code string) *reply {
@@ -241,20 +204,4 @@ func blobFailure(status int, code string) *reply {
 	answer.header.Set("X-Ms-Error-Code", code)
 	answer.header.Set("Content-Type", "application/xml")
 	return answer
-}
-
-func sendBlobReply(w http.ResponseWriter, answer *reply, fault Fault) {
-	if fault.Reset {
-		panic(http.ErrAbortHandler)
-	}
-	maps.Copy(w.Header(), answer.header)
-	maps.Copy(w.Header(), fault.Header)
-	w.Header().Set("Content-Length", strconv.Itoa(len(answer.body)))
-	w.WriteHeader(answer.status)
-	if fault.CutOff {
-		_, _ = w.Write(answer.body[:len(answer.body)/2])
-		_ = http.NewResponseController(w).Flush()
-		panic(http.ErrAbortHandler)
-	}
-	_, _ = w.Write(answer.body) // For a HEAD, net/http drops it.
 }

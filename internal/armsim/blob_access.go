@@ -63,7 +63,7 @@ func (b *BlobService) permissions(r *http.Request, container string) (string, *r
 		}
 	case query.Has("sig"):
 	case scheme == "SharedKey":
-		if credential == BlobAccount+":"+signRequest(r) {
+		if credential == blobAccount+":"+signRequest(r) {
 			return string(BlobContributor), nil
 		}
 	case scheme == "Bearer":
@@ -92,7 +92,7 @@ func signWithKey(lines []string) string {
 }
 
 func signSAS(container string, query url.Values) string {
-	lines := []string{query.Get("sp"), query.Get("st"), query.Get("se"), "/blob/" + BlobAccount + "/" + container}
+	lines := []string{query.Get("sp"), query.Get("st"), query.Get("se"), "/blob/" + blobAccount + "/" + container}
 	for _, field := range []string{"si", "sip", "spr", "sv", "sr", "snapshot", "ses", "rscc", "rscd", "rsce", "rscl", "rsct"} {
 		lines = append(lines, query.Get(field))
 	}
@@ -113,7 +113,7 @@ func signRequest(r *http.Request) string {
 			lines = append(lines, strings.ToLower(name)+":"+r.Header.Get(name))
 		}
 	}
-	lines = append(lines, "/"+BlobAccount+r.URL.EscapedPath())
+	lines = append(lines, "/"+blobAccount+r.URL.EscapedPath())
 	query := r.URL.Query()
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		lines = append(lines, strings.ToLower(name)+":"+strings.Join(query[name], ","))

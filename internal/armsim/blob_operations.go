@@ -15,7 +15,7 @@ import (
 )
 
 func (b *BlobService) route(r *http.Request, body []byte) *reply {
-	path, known := strings.CutPrefix(r.URL.Path, "/"+BlobAccount+"/")
+	path, known := strings.CutPrefix(r.URL.Path, "/"+blobAccount+"/")
 	if !known {
 		return blobFailure(http.StatusBadRequest, "InvalidUri")
 	}

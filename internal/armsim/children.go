@@ -1,9 +1,6 @@
 package armsim
 
-import (
-	"net/http"
-	"strings"
-)
+import "strings"
 
 // childNotFoundCodes are what a service answers for a missing child, by lower-cased type.
 // ARM does not track children, so it cannot answer in the service's place.
@@ -31,11 +28,4 @@ func listedType(collection *ref) string {
 		return recoveryVaultType + "/backupFabrics/protectionContainers/protectedItems"
 	}
 	return collection.armType
-}
-
-func init() {
-	register(storageAccountType+"/queueServices", resourceType{implicit: defaultService})
-	register(storageAccountType+"/queueServices/queues", resourceType{createdStatus: http.StatusOK})
-	register(storageAccountType+"/tableServices", resourceType{implicit: defaultService})
-	register(recoveryVaultType+"/backupFabrics", resourceType{implicit: func(_ *Server, r *ref) *reply { return success(identify(r, object{})) }})
 }

@@ -1,7 +1,7 @@
 package armsim
 
 import (
-	"encoding/json"
+	"net/http"
 	"strings"
 )
 
@@ -25,11 +25,19 @@ func provisioned(createdStatus int, createdProperty string, complete func(r *ref
 
 // provisionedChild is the same for a type that has no location of its own.
 func provisionedChild(createdStatus int) resourceType {
+	return childWith(createdStatus, object{"properties": object{"provisioningState": "Succeeded"}})
+}
+
+// childWith is a long-running child to which Azure adds a patch.
+func childWith(createdStatus int, patch object) resourceType {
 	return resourceType{createdStatus: createdStatus, longRunning: true, accept: func(_ *Server, _ *ref, _, body object) *reply {
-		merge(body, object{"properties": object{"provisioningState": "Succeeded"}})
+		merge(body, patch)
 		return nil
 	}}
 }
+
+// alwaysThere is a child that exists, with no properties, under any name.
+var alwaysThere = resourceType{implicit: func(_ *Server, r *ref) *reply { return success(identify(r, object{})) }}
 
 // answering adds POST actions that all give the same answer.
 func (t resourceType) answering(answer object, actions ...string) resourceType {
@@ -65,34 +73,6 @@ func dropEmptyIdentity(body object) {
 	}
 }
 
-// fillIn gives body those of the defaults that it lacks or has as "".
-func fillIn(body, defaults object) {
-	for name, value := range defaults {
-		inner, nested := value.(object)
-		switch {
-		case nested && objectAt(body, name) != nil:
-			fillIn(objectAt(body, name), inner)
-		case body[name] == nil || body[name] == "":
-			body[name] = value
-		}
-	}
-}
-
-// objectAt returns the object at a dotted path, or nil.
-func objectAt(body object, path string) object {
-	for name := range strings.SplitSeq(path, ".") {
-		body, _ = body[name].(object)
-	}
-	return body
-}
-
-// integer returns a member of a decoded object, or 0.
-func integer(body object, name string) int64 {
-	number, _ := body[name].(json.Number)
-	value, _ := number.Int64()
-	return value
-}
-
 var regionDisplayNames = map[string]string{"westeurope": "West Europe", "northeurope": "North Europe", "uksouth": "UK South"}
 
 // displayName spells a region as several services do in their answers.
@@ -101,4 +81,11 @@ func displayName(region string) string {
 		return name
 	}
 	return region
+}
+
+func requireLocation(body object) *reply {
+	if stringAt(body, "location") == "" {
+		return failure(http.StatusBadRequest, "LocationRequired", "The location property is required for this definition.")
+	}
+	return nil
 }

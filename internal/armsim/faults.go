@@ -3,8 +3,10 @@ package armsim
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -75,7 +77,7 @@ type activeFault struct {
 
 // Inject adds a fault. The function returned removes it.
 func (s *Server) Inject(fault Fault) (remove func()) {
-	return addUntilRemoved(s, &s.faults, &activeFault{Fault: fault})
+	return addUntilRemoved(&s.mu, &s.faults, &activeFault{Fault: fault})
 }
 
 // ClearFaults removes every fault.
@@ -85,9 +87,10 @@ func (s *Server) ClearFaults() {
 	s.faults = nil
 }
 
-func (s *Server) takeFault(c *call) Fault {
-	for _, f := range s.faults {
-		if !f.matches(c) {
+// takeFault counts a request against the faults that match it, and returns the first that strikes.
+func takeFault(faults []*activeFault, matches func(*Fault) bool) Fault {
+	for _, f := range faults {
+		if !matches(&f.Fault) {
 			continue
 		}
 		f.matched++
@@ -98,7 +101,7 @@ func (s *Server) takeFault(c *call) Fault {
 	return Fault{}
 }
 
-func (f *Fault) matches(c *call) bool {
+func (c *call) matches(f *Fault) bool {
 	path := strings.ToLower(c.URL.EscapedPath())
 	return f.SignIn == c.signIn && !strings.HasSuffix(path, discoveryPath) &&
 		(f.Method == "" || f.Method == c.Method) &&
@@ -123,18 +126,13 @@ func (f *Fault) apply(run func() *reply) *reply {
 	return failure(f.Status, code, "%s", message)
 }
 
-func (f *Fault) deliver(w http.ResponseWriter, answer *reply) {
-	for name, values := range f.Header {
-		answer.header[http.CanonicalHeaderKey(name)] = values
+func addUntilRemoved[T any](mu *sync.Mutex, list *[]*T, added *T) (remove func()) {
+	mu.Lock()
+	defer mu.Unlock()
+	*list = append(*list, added)
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		*list = slices.DeleteFunc(*list, func(item *T) bool { return item == added })
 	}
-	switch {
-	case f.Reset:
-		panic(http.ErrAbortHandler)
-	case f.CutOff:
-		answer.sendHeader(w)
-		_, _ = w.Write(answer.body[:len(answer.body)/2])
-		_ = http.NewResponseController(w).Flush()
-		panic(http.ErrAbortHandler)
-	}
-	answer.send(w)
 }

@@ -140,7 +140,7 @@ func (p *parser) stage() stage {
 }
 
 func (p *parser) where() stage {
-	subject, wanted := p.expression(), map[string]bool{}
+	operand, wanted := p.expression(), map[string]bool{}
 	add := func() { wanted[strings.ToLower(p.literal())] = true }
 	if p.accept("in~") {
 		p.expect("(")
@@ -151,7 +151,7 @@ func (p *parser) where() stage {
 		add()
 	}
 	return func(rows []*row) []*row {
-		return slices.DeleteFunc(rows, func(r *row) bool { return !wanted[strings.ToLower(asText(subject(r)))] })
+		return slices.DeleteFunc(rows, func(r *row) bool { return !wanted[strings.ToLower(asText(operand(r)))] })
 	}
 }
 

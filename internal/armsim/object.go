@@ -61,3 +61,31 @@ func stringAt(body object, path string) string {
 	value, _ := body[name].(string)
 	return value
 }
+
+// fillIn gives body those of the defaults that it lacks or has as "".
+func fillIn(body, defaults object) {
+	for name, value := range defaults {
+		inner, nested := value.(object)
+		switch {
+		case nested && objectAt(body, name) != nil:
+			fillIn(objectAt(body, name), inner)
+		case body[name] == nil || body[name] == "":
+			body[name] = value
+		}
+	}
+}
+
+// objectAt returns the object at a dotted path, or nil.
+func objectAt(body object, path string) object {
+	for name := range strings.SplitSeq(path, ".") {
+		body, _ = body[name].(object)
+	}
+	return body
+}
+
+// integer returns a member of a decoded object, or 0.
+func integer(body object, name string) int64 {
+	number, _ := body[name].(json.Number)
+	value, _ := number.Int64()
+	return value
+}

@@ -26,16 +26,27 @@ func failure(status int, code, format string, args ...any) *reply {
 	return answer
 }
 
-func (r *reply) sendHeader(w http.ResponseWriter) {
-	maps.Copy(w.Header(), r.header)
-	if len(r.body) > 0 {
-		w.Header().Set("Content-Type", "application/json; charset=utf-8")
-		w.Header().Set("Content-Length", strconv.Itoa(len(r.body)))
+func (r *reply) send(w http.ResponseWriter, fault Fault) {
+	if fault.Reset {
+		panic(http.ErrAbortHandler)
 	}
+	maps.Copy(w.Header(), r.header)
+	for name, values := range fault.Header {
+		w.Header()[http.CanonicalHeaderKey(name)] = values
+	}
+	w.Header().Set("Content-Length", strconv.Itoa(len(r.body)))
 	w.WriteHeader(r.status)
+	if fault.CutOff {
+		_, _ = w.Write(r.body[:len(r.body)/2])
+		_ = http.NewResponseController(w).Flush()
+		panic(http.ErrAbortHandler)
+	}
+	_, _ = w.Write(r.body) // A client that hung up is no concern.
 }
 
-func (r *reply) send(w http.ResponseWriter) {
-	r.sendHeader(w)
-	_, _ = w.Write(r.body) // A client that hung up is no concern.
+func (r *reply) sendJSON(w http.ResponseWriter, fault Fault) {
+	if len(r.body) > 0 {
+		r.header.Set("Content-Type", "application/json; charset=utf-8")
+	}
+	r.send(w, fault)
 }

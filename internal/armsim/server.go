@@ -11,8 +11,6 @@ import (
 	"crypto/x509"
 	"fmt"
 	"io"
-	"log/slog"
-	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -23,11 +21,10 @@ const maxRequestBytes = 4 << 20
 
 // Server is a running simulator.
 type Server struct {
-	url    string
-	caPEM  []byte
-	http   *http.Server
-	client *http.Client
-	served chan struct{}
+	httpsServer
+	certificate tls.Certificate
+	caPEM       []byte
+	client      *http.Client
 
 	mu      sync.Mutex
 	store   store
@@ -59,20 +56,15 @@ func Start() (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make the simulator's certificate: %w", err)
 	}
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		return nil, fmt.Errorf("start the simulator: %w", err)
-	}
 	roots := x509.NewCertPool()
 	roots.AddCert(certificate.Leaf)
 	s := &Server{
-		url:   "https://" + listener.Addr().String(),
-		caPEM: caPEM,
+		certificate: certificate,
+		caPEM:       caPEM,
 		client: &http.Client{Transport: &http.Transport{
 			TLSClientConfig:     &tls.Config{RootCAs: roots},
 			MaxIdleConnsPerHost: 64,
 		}},
-		served:            make(chan struct{}),
 		store:             newStore(),
 		tokens:            map[string]*token{},
 		unseenLocks:       map[string]int{},
@@ -85,23 +77,15 @@ func Start() (*Server, error) {
 		noMigrationStatus: http.StatusOK,
 	}
 	s.store.onChange = s.recordChange
-	s.http = &http.Server{
-		Handler:           http.HandlerFunc(s.serve),
-		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{certificate}},
-		ReadHeaderTimeout: time.Minute,
-		ErrorLog:          slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
+	if err := s.start(certificate, s.serve); err != nil {
+		return nil, fmt.Errorf("start the simulator: %w", err)
 	}
-	go func() {
-		defer close(s.served)
-		_ = s.http.ServeTLS(listener, "", "") // Returns only once Close is called.
-	}()
 	return s, nil
 }
 
 // Close stops the simulator and drops its connections, stalled ones too.
 func (s *Server) Close() {
-	_ = s.http.Close()
-	<-s.served
+	s.close()
 	s.client.CloseIdleConnections()
 }
 
@@ -135,7 +119,7 @@ type call struct {
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
 	if err != nil {
-		failure(http.StatusRequestEntityTooLarge, "RequestContentTooLarge", "The request body could not be read.").send(w)
+		failure(http.StatusRequestEntityTooLarge, "RequestContentTooLarge", "The request body could not be read.").sendJSON(w, Fault{})
 		return
 	}
 	c := &call{Request: r, body: body, signIn: isSignIn(r.URL.Path), cursor: parseCursor(r.URL.Query())}
@@ -147,14 +131,14 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	c.fault.deliver(w, s.answer(c, entry))
+	s.answer(c, entry).sendJSON(w, c.fault)
 }
 
 // admit logs a request, picks its fault and says how long it has to wait.
 func (s *Server) admit(c *call) (*Request, time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c.fault = s.takeFault(c)
+	c.fault = takeFault(s.faults, c.matches)
 	delay := c.fault.Stall
 	if !c.signIn {
 		delay += s.latency

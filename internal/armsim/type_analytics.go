@@ -5,12 +5,12 @@ import "net/http"
 // Log Analytics, Event Hubs, AI Search and Kusto.
 
 func init() {
-	keys := object{"primaryKey": AccountKey, "secondaryKey": AccountKey}
+	keys := object{"primaryKey": accountKey, "secondaryKey": accountKey}
 
 	workspace := provisioned(http.StatusCreated, "createdDate", func(_ *ref, body object) {
 		fillIn(body, object{"properties": object{"sku": object{"name": "PerGB2018"}}})
 	})
-	register("Microsoft.OperationalInsights/workspaces", workspace.answering(object{"primarySharedKey": AccountKey}, "sharedKeys"))
+	register("Microsoft.OperationalInsights/workspaces", workspace.answering(object{"primarySharedKey": accountKey}, "sharedKeys"))
 
 	const namespaceType = "Microsoft.EventHub/namespaces"
 	register(namespaceType, provisioned(http.StatusCreated, "createdAt", func(_ *ref, body object) {
@@ -18,8 +18,7 @@ func init() {
 		fillIn(body, object{"properties": object{"status": "Active", "zoneRedundant": true, "maximumThroughputUnits": 0}})
 	}))
 	registerSetting(namespaceType+"/networkRuleSets", object{"defaultAction": "Allow", "publicNetworkAccess": "Enabled"})
-	rootRule := resourceType{implicit: func(_ *Server, r *ref) *reply { return success(identify(r, object{})) }}
-	register(namespaceType+"/authorizationRules", rootRule.answering(keys, "listKeys"))
+	register(namespaceType+"/authorizationRules", alwaysThere.answering(keys, "listKeys"))
 	register(namespaceType+"/eventhubs", resourceType{createdStatus: http.StatusOK})
 
 	search := provisioned(http.StatusCreated, "", func(_ *ref, body object) {

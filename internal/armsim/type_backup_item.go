@@ -4,10 +4,9 @@ import "net/http"
 
 func init() {
 	const containerType = recoveryVaultType + "/backupFabrics/protectionContainers"
-	item := childWith(object{"properties": object{"protectionState": "IRPending"}})
-	item.createdStatus = http.StatusOK
-	register(containerType+"/protectedItems", item)
-	register("Microsoft.DataProtection/backupVaults/backupInstances", childWith(object{"properties": object{
+	register(recoveryVaultType+"/backupFabrics", alwaysThere)
+	register(containerType+"/protectedItems", childWith(http.StatusOK, object{"properties": object{"protectionState": "IRPending"}}))
+	register("Microsoft.DataProtection/backupVaults/backupInstances", childWith(http.StatusCreated, object{"properties": object{
 		"currentProtectionState": "ProtectionConfigured", "protectionStatus": object{"status": "ProtectionConfigured"},
 	}}))
 }

@@ -21,7 +21,7 @@ func init() {
 	redis := provisioned(http.StatusCreated, "", func(_ *ref, body object) { merge(body, running) })
 	redis.unlisted = []string{"highAvailability"}
 	register(redisEnterpriseType, redis)
-	register(redisEnterpriseType+"/databases", childWith(running))
+	register(redisEnterpriseType+"/databases", childWith(http.StatusCreated, running))
 
 	mongo := provisioned(http.StatusCreated, "", func(_ *ref, body object) {
 		delete(objectAt(body, "properties.administrator"), "password")
@@ -31,12 +31,4 @@ func init() {
 	register("Microsoft.NetApp/netAppAccounts/capacityPools/volumes", provisioned(http.StatusCreated, "", func(_ *ref, body object) {
 		fillIn(body, object{"properties": object{"securityStyle": "Unix", "encryptionKeySource": "Microsoft.NetApp"}})
 	}).withSystemData())
-}
-
-// childWith is a long-running child to which Azure adds a patch.
-func childWith(patch object) resourceType {
-	return resourceType{longRunning: true, accept: func(_ *Server, _ *ref, _, body object) *reply {
-		merge(body, patch)
-		return nil
-	}}
 }

@@ -7,8 +7,8 @@ import (
 
 func init() {
 	keys := object{
-		"primaryMasterKey": AccountKey, "secondaryMasterKey": AccountKey,
-		"primaryReadonlyMasterKey": AccountKey, "secondaryReadonlyMasterKey": AccountKey, "connectionStrings": []object{},
+		"primaryMasterKey": accountKey, "secondaryMasterKey": accountKey,
+		"primaryReadonlyMasterKey": accountKey, "secondaryReadonlyMasterKey": accountKey, "connectionStrings": []object{},
 	}
 	register("Microsoft.DocumentDB/databaseAccounts",
 		provisioned(http.StatusOK, "", completeCosmosAccount).withSystemData().answering(keys, "listKeys", "readonlykeys", "listConnectionStrings"))

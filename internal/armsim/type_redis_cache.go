@@ -17,5 +17,5 @@ func init() {
 		}
 		fillIn(properties, object{"hostName": r.name + ".redis.invalid", "port": 6379, "sslPort": 6380, "redisConfiguration": object{}})
 	})
-	register(redisType, cache.answering(object{"primaryKey": AccountKey, "secondaryKey": AccountKey}, "listKeys"))
+	register(redisType, cache.answering(object{"primaryKey": accountKey, "secondaryKey": accountKey}, "listKeys"))
 }

@@ -21,6 +21,5 @@ func init() {
 	register(serviceBusType+"/queues", resourceType{createdStatus: http.StatusOK})
 	register(serviceBusType+"/topics", resourceType{createdStatus: http.StatusOK})
 	register(serviceBusType+"/topics/subscriptions", resourceType{createdStatus: http.StatusOK})
-	rootRule := resourceType{implicit: func(_ *Server, r *ref) *reply { return success(identify(r, object{})) }}
-	register(serviceBusType+"/authorizationRules", rootRule.answering(object{"primaryKey": AccountKey, "secondaryKey": AccountKey}, "listKeys"))
+	register(serviceBusType+"/authorizationRules", alwaysThere.answering(object{"primaryKey": accountKey, "secondaryKey": accountKey}, "listKeys"))
 }

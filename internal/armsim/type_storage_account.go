@@ -123,13 +123,13 @@ func (s *Server) checkAccountName(c *call) *reply {
 	return success(object{"nameAvailable": true})
 }
 
-// AccountKey is the key of every storage account: valid base64, and easy to
+// accountKey is the key of every storage account: valid base64, and easy to
 // look for in output that must not hold it.
-const AccountKey = "CANARYsimulatedAccountKey000"
+const accountKey = "CANARYsimulatedAccountKey000"
 
 func listAccountKeys(*Server, *call, *resource) *reply {
 	return success(object{"keys": []object{
-		{"keyName": "key1", "permissions": "FULL", "value": AccountKey},
-		{"keyName": "key2", "permissions": "FULL", "value": AccountKey},
+		{"keyName": "key1", "permissions": "FULL", "value": accountKey},
+		{"keyName": "key2", "permissions": "FULL", "value": accountKey},
 	}})
 }

@@ -8,9 +8,42 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"log/slog"
 	"net"
+	"net/http"
 	"time"
 )
+
+// httpsServer listens on a free port of 127.0.0.1.
+type httpsServer struct {
+	url    string
+	server *http.Server
+	served chan struct{}
+}
+
+func (h *httpsServer) start(certificate tls.Certificate, handler http.HandlerFunc) error {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return err
+	}
+	h.url, h.served = "https://"+listener.Addr().String(), make(chan struct{})
+	h.server = &http.Server{
+		Handler:           handler,
+		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{certificate}},
+		ReadHeaderTimeout: time.Minute,
+		ErrorLog:          slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
+	}
+	go func() {
+		defer close(h.served)
+		_ = h.server.ServeTLS(listener, "", "") // Returns only once it is closed.
+	}()
+	return nil
+}
+
+func (h *httpsServer) close() {
+	_ = h.server.Close()
+	<-h.served
+}
 
 // newCertificate makes a self-signed certificate for loopback. Its key never
 // leaves memory.

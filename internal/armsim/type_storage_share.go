@@ -1,5 +1,0 @@
-package armsim
-
-func init() {
-	register(storageAccountType+"/fileServices", resourceType{implicit: defaultService})
-}
