@@ -9,7 +9,7 @@ import (
 
 func TestContainerRegistryVerdicts(t *testing.T) {
 	const zones = "zone_redundancy_enabled"
-	testVerdicts(t, &subject{
+	testVerdicts(t, &resourceType{
 		terraformType: "azurerm_container_registry", armType: "Microsoft.ContainerRegistry/registries",
 		minimumCases: 20, everyTransition: true, brief: true,
 		required: values{"sku": "Premium"},

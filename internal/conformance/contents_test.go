@@ -19,7 +19,7 @@ const (
 
 func TestMachineAndContentsVerdicts(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
+	e := newTestEnv(t)
 	must(t, e.azure.Put(groupID(existingGroup), `{"location": "westeurope"}`))
 	for parent, body := range map[string]string{
 		contentsAccount: `{"location": "westeurope", "kind": "StorageV2", "sku": {"name": "Standard_LRS"}}`,
@@ -29,7 +29,7 @@ func TestMachineAndContentsVerdicts(t *testing.T) {
 			t.Fatalf("%s: %s", parent, answer)
 		}
 	}
-	testTogether(e, append(machineStories(), cassandraTable()), append(contents(), linuxMachines(), windowsMachines(), sqlServers(), keyVaults())...)
+	testTogether(e, append(machineScenarios(), cassandraTable()), append(contents(), linuxMachines(), windowsMachines(), sqlServers(), keyVaults())...)
 }
 
 // drifting is a dimension that starts with its first value, and gets each other one in Azure.
@@ -37,8 +37,8 @@ func drifting(attribute string, options ...string) dimension {
 	return dimension{attribute: attribute, values: options, onlyInAzure: true}
 }
 
-func sqlServers() *subject {
-	return &subject{
+func sqlServers() *resourceType {
+	return &resourceType{
 		terraformType: "azurerm_mssql_server", armType: "Microsoft.Sql/servers",
 		required:   values{"version": "12.0", "administrator_login_password": administratorPassword, "administrator_login": "owner"},
 		dimensions: []dimension{drifting("administrator_login", "owner", "keeper")},
@@ -46,8 +46,8 @@ func sqlServers() *subject {
 	}
 }
 
-func keyVaults() *subject {
-	return &subject{
+func keyVaults() *resourceType {
+	return &resourceType{
 		terraformType: "azurerm_key_vault", armType: "Microsoft.KeyVault/vaults",
 		// With public access the provider waits two minutes for the data plane.
 		required:   values{"sku_name": "standard", "tenant_id": armsim.TenantID, "public_network_access_enabled": "false"},
@@ -56,7 +56,7 @@ func keyVaults() *subject {
 	}
 }
 
-func contents() []*subject {
+func contents() []*resourceType {
 	const ttl, resource = "analytical_storage_ttl", "properties.resource."
 	paths := byPath(values{
 		"default_encryption_scope": "properties.defaultEncryptionScope", "enabled_protocol": "properties.enabledProtocols",
@@ -75,7 +75,7 @@ func contents() []*subject {
 	}
 	const postgres, mysql = "Microsoft.DBforPostgreSQL/flexibleServers/contents", "Microsoft.DBforMySQL/flexibleServers/contents"
 	inAccount, inBus := namingParent("storage_account_id", contentsAccount), namingParent("namespace_id", contentsBus)
-	subjects := []*subject{
+	types := []*resourceType{
 		{
 			terraformType: "azurerm_storage_container", armType: "containers", parent: contentsAccount + "/blobServices/default", respell: inAccount,
 			dimensions: []dimension{
@@ -124,18 +124,18 @@ func contents() []*subject {
 			dimensions: []dimension{drifting("requires_session", "", "true")},
 		},
 	}
-	for _, s := range subjects {
+	for _, s := range types {
 		required := values{"location": ""}
 		maps.Copy(required, s.required)
 		s.required, s.portal = required, portal
 	}
-	return subjects
+	return types
 }
 
-// cassandraTable is written out, since a subject has no blocks within blocks.
+// cassandraTable is written out, since a [resourceType] has no blocks within blocks.
 func cassandraTable() *scenario {
 	keyspace, c := groupID(existingGroup)+"/providers/"+contentsCosmos+"/cassandraKeyspaces/data", newConfig()
-	tables := subject{terraformType: "azurerm_cosmosdb_cassandra_table"}
+	tables := resourceType{terraformType: "azurerm_cosmosdb_cassandra_table"} // The test of docs/rules.md looks for this field.
 	c.add("cassandra.tf", `resource %q "orders" {
   name                  = "orders"
   cassandra_keyspace_id = %q
@@ -157,7 +157,8 @@ const (
 	osDiskType = "os_disk.storage_account_type"
 )
 
-func machines(of subject, dimensions ...dimension) *subject {
+// machines takes its type as a field, which is how the test of docs/rules.md finds the types that are covered.
+func machines(of resourceType, dimensions ...dimension) *resourceType {
 	paths := byPath(values{
 		osDiskType: osDisk + ".managedDisk.storageAccountType", "os_disk.name": osDisk + ".name", "size": "properties.hardwareProfile.vmSize",
 		"secure_boot_enabled": "properties.securityProfile.uefiSettings.secureBootEnabled",
@@ -166,7 +167,7 @@ func machines(of subject, dimensions ...dimension) *subject {
 		"timezone":                  "properties.osProfile.windowsConfiguration.timeZone",
 		"automatic_updates_enabled": "properties.osProfile.windowsConfiguration.enableAutomaticUpdates",
 	})
-	return &subject{
+	return &resourceType{
 		terraformType: of.terraformType, armType: "Microsoft.Compute/virtualMachines", dimensions: dimensions,
 		required: values{
 			"size": "Standard_D2s_v5", "admin_username": "operator", "admin_password": administratorPassword,
@@ -184,8 +185,8 @@ func machines(of subject, dimensions ...dimension) *subject {
 	}
 }
 
-func linuxMachines() *subject {
-	s := machines(subject{terraformType: "azurerm_linux_virtual_machine"},
+func linuxMachines() *resourceType {
+	s := machines(resourceType{terraformType: "azurerm_linux_virtual_machine"},
 		drifting(osDiskType, "Standard_LRS", "Premium_LRS"), drifting("size", "Standard_D2s_v5", "Standard_D4s_v5"),
 		drifting("os_disk.name", "", "restored"), drifting("os_disk.name", "system", "restored"),
 		drifting("secure_boot_enabled", "", "true", "false"), drifting("zone", "", "1"), drifting("priority", "", "Spot"),
@@ -195,18 +196,18 @@ func linuxMachines() *subject {
 	return s
 }
 
-func windowsMachines() *subject {
-	return machines(subject{terraformType: "azurerm_windows_virtual_machine"},
+func windowsMachines() *resourceType {
+	return machines(resourceType{terraformType: "azurerm_windows_virtual_machine"},
 		drifting(osDiskType, "Standard_LRS", "StandardSSD_ZRS"), drifting("vtpm_enabled", "true", "false"), drifting("timezone", "", "UTC"),
 		drifting("automatic_updates_enabled", "", "false"), drifting("automatic_updates_enabled", "true", "false"),
 	)
 }
 
-// machineStories are what no change of one attribute in Azure gives.
-func machineStories() []*scenario {
+// machineScenarios are those that no change of one attribute in Azure gives.
+func machineScenarios() []*scenario {
 	g := newGenerator(linuxMachines(), 0)
 	g.serial = 9000
-	story := func(before, after values, ignore ...string) (s *scenario, id, disk string) {
+	machine := func(before, after values, ignore ...string) (s *scenario, id, disk string) {
 		s, label := g.newScenario()
 		for c, edits := range map[*config]values{s.before: before, s.after: after} {
 			arguments := g.plainValues(label)
@@ -220,18 +221,18 @@ func machineStories() []*scenario {
 	}
 	var all []*scenario
 	for _, sku := range []string{"Standard_LRS", "Premium_LRS"} {
-		deallocated, id, disk := story(nil, nil)
+		deallocated, id, disk := machine(nil, nil)
 		deallocated.patch(id, at(osDisk+".managedDisk.storageAccountType", "null"))
 		deallocated.patch(disk, at("sku.name", text(sku)))
 		all = append(all, deallocated)
 	}
 	for _, ignore := range [][]string{nil, {"source_image_reference"}} {
-		restored, id, _ := story(nil, nil, ignore...)
+		restored, id, _ := machine(nil, nil, ignore...)
 		restored.patch(id, `{"properties": {"osProfile": null, "storageProfile": {"imageReference": null, "osDisk": {"createOption": "Attach"}}}}`)
 		all = append(all, restored)
 	}
 	for _, edit := range []values{{"custom_data": "b25l"}, {"admin_password": "CANARY-another-Passw0rd"}} {
-		edited, _, _ := story(nil, edit)
+		edited, _, _ := machine(nil, edit)
 		all = append(all, edited)
 	}
 	return all
@@ -239,10 +240,10 @@ func machineStories() []*scenario {
 
 func TestFixSparesMachinesServersAndContainers(t *testing.T) {
 	t.Parallel()
-	e, c := newEstate(t), newConfig()
+	e, c := newTestEnv(t), newConfig()
 	must(t, e.azure.Put(groupID(existingGroup)+"/providers/"+contentsAccount, `{"location": "westeurope"}`))
 	drifts := map[string]string{}
-	declare := func(s *subject, label string, arguments values, patch string) {
+	declare := func(s *resourceType, label string, arguments values, patch string) {
 		g := newGenerator(s, 0)
 		plain := g.plainValues(label)
 		maps.Copy(plain, arguments)
@@ -268,7 +269,7 @@ func TestFixSparesMachinesServersAndContainers(t *testing.T) {
 // An import stores no password and no custom data, and only the password is overlooked.
 func TestImportedMachines(t *testing.T) {
 	t.Parallel()
-	e, made, adopted := newEstate(t), newConfig(), newConfig()
+	e, made, adopted := newTestEnv(t), newConfig(), newConfig()
 	must(t, e.azure.Put(groupID(existingGroup), `{"location": "westeurope"}`))
 	g := newGenerator(windowsMachines(), 0)
 	var scenarios []*scenario

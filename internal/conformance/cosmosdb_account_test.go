@@ -12,7 +12,7 @@ import (
 func TestCosmosDBVerdicts(t *testing.T) {
 	const capabilities, regions = "capabilities.name", "geo_location.location"
 	mongo := values{"kind": "MongoDB"}
-	testVerdicts(t, &subject{
+	testVerdicts(t, &resourceType{
 		terraformType: "azurerm_cosmosdb_account", armType: "Microsoft.DocumentDB/databaseAccounts", minimumCases: 120, everyTransition: true,
 		required: values{"offer_type": "Standard", "consistency_policy.consistency_level": "Session", regions: "westeurope"},
 		blocks:   map[string]values{"geo_location": {"failover_priority": "INDEX"}},

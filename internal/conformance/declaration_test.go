@@ -68,7 +68,7 @@ type block struct {
 }
 
 // nest turns arguments named "block.name" into blocks.
-func (s *subject) nest(arguments values, dynamic bool) body {
+func (s *resourceType) nest(arguments values, dynamic bool) body {
 	nested, inBlocks := body{arguments: values{}}, map[string]values{}
 	for name, expression := range arguments {
 		kind, inner, inBlock := strings.Cut(name, ".")
@@ -97,7 +97,7 @@ func itemsOf(expression string) string {
 }
 
 // blocksOf spells the blocks of one kind. With one argument, null means no block.
-func (s *subject) blocksOf(kind string, arguments values, dynamic bool) []block {
+func (s *resourceType) blocksOf(kind string, arguments values, dynamic bool) []block {
 	content := func(index string) values {
 		all := literals(s.blocks[kind])
 		for name, expression := range all {
@@ -127,7 +127,7 @@ func (s *subject) blocksOf(kind string, arguments values, dynamic bool) []block 
 	}}}
 }
 
-func (s *subject) resource(label string, b body) block {
+func (s *resourceType) resource(label string, b body) block {
 	return block{[]string{"resource", s.terraformType, label}, b}
 }
 

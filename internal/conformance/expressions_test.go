@@ -11,18 +11,18 @@ import (
 type expression struct {
 	name string
 	// write declares what the expression needs, and returns it.
-	write func(site) string
+	write func(expressionContext) string
 }
 
-// site is where an expression is written. Its label is free to use as a name.
-type site struct {
+// expressionContext is where an expression is written. Its label is free to use as a name.
+type expressionContext struct {
 	*config
 	label, value, decoy, workspace string
 }
 
 // spell fills LABEL, WORKSPACE, VALUE and DECOY into a template. TEXT is the
 // value without quotes.
-func (s site) spell(template string) string {
+func (s expressionContext) spell(template string) string {
 	kind := "string"
 	if s.value == "true" || s.value == "false" {
 		kind = "bool"
@@ -41,7 +41,7 @@ const (
 
 // template makes an expression from its text and pairs of file and content.
 func template(name, text string, files ...string) expression {
-	return expression{name, func(s site) string {
+	return expression{name, func(s expressionContext) string {
 		for i := 0; i < len(files); i += 2 {
 			switch file, content := s.spell(files[i]), s.spell(files[i+1]); file {
 			case asFlag:
@@ -98,7 +98,7 @@ var expressions = []expression{
 	template("module output", "module.LABEL_settings.chosen",
 		inputs, "module \"LABEL_settings\" {\n  source = \"./modules/LABEL_settings\"\n  given  = VALUE\n}",
 		"modules/LABEL_settings/main.tf", "variable \"given\" { default = DECOY }\noutput \"chosen\" { value = var.given }"),
-	{"case functions", func(s site) string {
+	{"case functions", func(s expressionContext) string {
 		if s.value == strings.ToUpper(s.value) {
 			return fmt.Sprintf("upper(%q)", strings.ToLower(s.value))
 		}

@@ -39,7 +39,7 @@ func TestFixEndsInAPlanWithoutChanges(t *testing.T) {
 	c.add("more.tf.json", `{"resource": {"azurerm_storage_account": {"json": {"name": "stjson", "resource_group_name": %q, "location": "westeurope",
 "account_tier": "Standard", "account_replication_type": "LRS"}}}}`, group)
 
-	e := newEstate(t)
+	e := newTestEnv(t)
 	must(t, e.azure.Put(groupID(group), `{"location": "westeurope"}`))
 	e.configure(c)
 	e.apply().succeeded(t)

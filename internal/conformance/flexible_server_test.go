@@ -18,7 +18,7 @@ var privateZone = elsewhere("Microsoft.Network/privateDnsZones/data.database.azu
 
 func TestPostgreSQLVerdicts(t *testing.T) {
 	const armType = "Microsoft.DBforPostgreSQL/flexibleServers"
-	testVerdicts(t, &subject{
+	testVerdicts(t, &resourceType{
 		terraformType: "azurerm_postgresql_flexible_server", armType: armType, minimumCases: 120, everyTransition: true, canFailPlan: true,
 		required: values{
 			"version": "15", "sku_name": "GP_Standard_D2s_v3", "zone": "1", "administrator_login": "owner", "administrator_password": administratorPassword,
@@ -69,7 +69,7 @@ func postgresPatch(attribute string, live values) string {
 
 func TestMySQLVerdicts(t *testing.T) {
 	const armType = "Microsoft.DBforMySQL/flexibleServers"
-	testVerdicts(t, &subject{
+	testVerdicts(t, &resourceType{
 		terraformType: "azurerm_mysql_flexible_server", armType: armType, minimumCases: 30, everyTransition: true, brief: true,
 		required: values{"sku_name": "GP_Standard_D2ds_v4", "administrator_login": "owner", "administrator_password": administratorPassword},
 		dimensions: []dimension{

@@ -58,27 +58,27 @@ const (
 type transition struct{ from, to string }
 
 type generator struct {
-	*subject
-	random      *rand.Rand
-	batch       batch
-	serial      int
-	axes        deck[int] // Indexes of dimensions.
-	transitions []deck[transition]
-	timelines   deck[timeline]
-	expressions deck[expression]
-	placements  deck[placement]
-	fates       deck[fate]
+	*resourceType
+	random         *rand.Rand
+	batch          batch
+	serial         int
+	axes           deck[int] // Indexes of dimensions.
+	transitions    []deck[transition]
+	timelines      deck[timeline]
+	expressions    deck[expression]
+	placements     deck[placement]
+	lifecycleCases deck[lifecycleCase]
 }
 
-func newGenerator(s *subject, seed uint64) *generator {
+func newGenerator(s *resourceType, seed uint64) *generator {
 	g := &generator{
-		subject:     s,
-		random:      rand.New(rand.NewPCG(seed, 0)),
-		transitions: make([]deck[transition], len(s.dimensions)),
+		resourceType: s,
+		random:       rand.New(rand.NewPCG(seed, 0)),
+		transitions:  make([]deck[transition], len(s.dimensions)),
 	}
 	g.timelines.cards = slices.Concat(slices.Repeat([]timeline{drifted}, 8), []timeline{editedAhead, editedAhead, caughtUp, diverged, deleted, untouched})
 	g.expressions.cards, g.placements.cards = expressions, placements
-	g.fates.cards = slices.Concat(fates, slices.Repeat([]fate{{"no lifecycle", func(*plot) {}}}, len(fates)))
+	g.lifecycleCases.cards = slices.Concat(lifecycleCases, slices.Repeat([]lifecycleCase{{"no lifecycle", func(*draft) {}}}, len(lifecycleCases)))
 	for i, d := range s.dimensions {
 		if !d.onlyInAzure {
 			g.axes.cards = append(g.axes.cards, slices.Repeat([]int{i}, 1+d.weight)...)
@@ -106,13 +106,13 @@ func (g *generator) scenarios(b batch, cases int) []*scenario {
 		scenarios = append(scenarios, s)
 		cases -= len(s.ids)
 	}
-	for _, r := range reshapes {
+	for _, r := range refactorings {
 		if !g.brief {
-			keep(g.reshaped(r))
+			keep(g.refactored(r))
 		}
 	}
 	for cases > 0 {
-		keep(g.plotted())
+		keep(g.randomScenario())
 	}
 	return scenarios
 }
@@ -165,8 +165,8 @@ func (s *scenario) patch(id, patch string) {
 	s.portal = append(s.portal, func(azure *armsim.Server) error { return azure.Patch(id, patch) })
 }
 
-// plot is a scenario about one attribute of one resource, while it is drawn up.
-type plot struct {
+// draft is a scenario about one attribute of one resource, while it is generated.
+type draft struct {
 	*generator
 	*scenario
 	label string
@@ -180,12 +180,12 @@ type plot struct {
 	taint                 bool
 }
 
-func (g *generator) plotted() *scenario {
-	p := &plot{generator: g, explicitNull: g.oneIn(2), dynamic: g.oneIn(2)}
+func (g *generator) randomScenario() *scenario {
+	p := &draft{generator: g, explicitNull: g.oneIn(2), dynamic: g.oneIn(2)}
 	p.scenario, p.label = g.newScenario()
 	axis := g.axes.draw(g.random)
 	d, change := g.dimensions[axis], g.transitions[axis].draw(g.random)
-	where, how, what := g.placements.draw(g.random), g.expressions.draw(g.random), g.fates.draw(g.random)
+	where, how, what := g.placements.draw(g.random), g.expressions.draw(g.random), g.lifecycleCases.draw(g.random)
 
 	start := g.plainValues(p.label)
 	maps.Copy(start, d.base)
@@ -201,7 +201,7 @@ func (g *generator) plotted() *scenario {
 	if where.twin {
 		p.ids = append(p.ids, id+twinSuffix)
 	}
-	p.unfold(id, d, change)
+	p.drawTimeline(id, d, change)
 	p.chooseDecoy(d)
 	p.note("%s; %s; %s", how.name, where.name, what.name)
 	what.apply(p)
@@ -214,8 +214,8 @@ func (g *generator) plotted() *scenario {
 	return p.scenario
 }
 
-// unfold draws what happens to the resource, in Azure and in the configuration.
-func (p *plot) unfold(id string, d dimension, change transition) {
+// drawTimeline draws what happens to the resource, in Azure and in the configuration.
+func (p *draft) drawTimeline(id string, d dimension, change transition) {
 	line := p.timelines.draw(p.random)
 	if line == deleted && p.batch.refreshed {
 		line = drifted // The refresh would drop it from state, leaving nothing to judge.
@@ -237,14 +237,14 @@ func (p *plot) unfold(id string, d dimension, change transition) {
 	if line == editedAhead {
 		live = p.first.values
 	} else {
-		p.patch(id, p.subject.portal(d.attribute, live))
+		p.patch(id, p.resourceType.portal(d.attribute, live))
 	}
 	if other := p.dimensions[p.random.IntN(len(p.dimensions))]; other.attribute != d.attribute && !other.onlyInAzure && p.oneIn(4) {
-		p.patch(id, p.subject.portal(other.attribute, live.with(other.attribute, p.pick(other.values))))
+		p.patch(id, p.resourceType.portal(other.attribute, live.with(other.attribute, p.pick(other.values))))
 	}
 }
 
-func (p *plot) chooseDecoy(d dimension) {
+func (p *draft) chooseDecoy(d dimension) {
 	options := slices.DeleteFunc(d.atCreation(), func(value string) bool { return value == "" })
 	if len(options) > 1 {
 		options = slices.DeleteFunc(options, func(value string) bool { return value == p.second.values[p.focus] })
@@ -253,9 +253,9 @@ func (p *plot) chooseDecoy(d dimension) {
 }
 
 // express returns the root module's expression for the focus.
-func (p *plot) express(how expression, c *config, d declaration) string {
+func (p *draft) express(how expression, c *config, d declaration) string {
 	if d.values[p.focus] == "" {
 		return "null"
 	}
-	return how.write(site{c, p.label, d.values[p.focus], p.decoy, p.batch.workspace})
+	return how.write(expressionContext{c, p.label, d.values[p.focus], p.decoy, p.batch.workspace})
 }

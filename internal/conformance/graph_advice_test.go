@@ -55,13 +55,13 @@ func (b *graphBatch) followAdvice(misjudged map[*graph]bool) (followed, manual i
 		verdicts := b.verdicts(b.scan())
 		for id, in := range b.instances {
 			if in.holdsData && planned[id].destroys() && verdicts[id] == "" && !misjudged[in.graph] {
-				b.t.Errorf("%s: after step %d Terraform says %s, and azdrift nothing\n%s", in.address, round+1, planned[id], f.story(in.graph))
+				b.t.Errorf("%s: after step %d Terraform says %s, and azdrift nothing\n%s", in.address, round+1, planned[id], f.stepsTaken(in.graph))
 			}
 		}
 	}
 	for id, in := range b.instances {
 		if o := planned[id]; in.holdsData && (o.destroys() || o == blocked) && !f.manual[in.graph] {
-			b.t.Errorf("%s: after the last step Terraform still says %s\n%s", in.address, o, f.story(in.graph))
+			b.t.Errorf("%s: after the last step Terraform still says %s\n%s", in.address, o, f.stepsTaken(in.graph))
 		}
 	}
 	for g := range f.log {
@@ -72,7 +72,7 @@ func (b *graphBatch) followAdvice(misjudged map[*graph]bool) (followed, manual i
 	return followed, len(f.manual)
 }
 
-func (f *follower) story(g *graph) string {
+func (f *follower) stepsTaken(g *graph) string {
 	return fmt.Sprintf("> %s\n%s", strings.Join(f.log[g], "\n> "), f.describe(g))
 }
 
@@ -143,7 +143,7 @@ func (f *follower) take(steps []step) {
 	for _, request := range f.azure.Writes() {
 		for id, in := range f.instances {
 			if request.Method == http.MethodDelete && in.holdsData && strings.HasPrefix(id+"/", strings.ToLower(request.Path)+"/") {
-				f.t.Errorf("%s: a step deleted it\n%s", in.address, f.story(in.graph))
+				f.t.Errorf("%s: a step deleted it\n%s", in.address, f.stepsTaken(in.graph))
 			}
 		}
 	}

@@ -13,18 +13,18 @@ import (
 // graphGenerator draws graphs: a few resources that hold data, what they lie in,
 // what their values come from, and what then happens to some of those.
 type graphGenerator struct {
-	random   *rand.Rand
-	tops     deck[*kind]
-	carriers deck[carrier]
-	detours  deck[string]
-	mishaps  deck[mishap]
-	changes  map[*kind]*deck[change]
-	serial   int
+	random    *rand.Rand
+	tops      deck[*kind]
+	carriers  deck[carrier]
+	detours   deck[string]
+	mutations deck[mutation]
+	changes   map[*kind]*deck[change]
+	serial    int
 }
 
 func newGraphGenerator(seed uint64) *graphGenerator {
 	g := &graphGenerator{random: rand.New(rand.NewPCG(seed, 1)), changes: map[*kind]*deck[change]{}}
-	g.tops.cards, g.carriers.cards, g.detours.cards, g.mishaps.cards = topKinds, carriers(), detours, mishaps()
+	g.tops.cards, g.carriers.cards, g.detours.cards, g.mutations.cards = topKinds, carriers(), detours, mutations()
 	return g
 }
 
@@ -58,7 +58,7 @@ func (g *graphGenerator) graph(refreshed bool) *graph {
 	for range 1 + g.random.IntN(3)/2 {
 		drawn.family(g.tops.draw(g.random), group)
 	}
-	drawn.befall()
+	drawn.mutate()
 	return drawn
 }
 

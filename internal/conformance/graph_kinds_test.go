@@ -4,7 +4,7 @@ package conformance
 
 import "fmt"
 
-// kind is a type of block in a graph. Like a subject, it says what can be written
+// kind is a type of block in a graph. Like a [resourceType], it says what can be written
 // and what can change, never what Terraform makes of it.
 type kind struct {
 	// block is "resource" if left empty, or else "data" or "variable".

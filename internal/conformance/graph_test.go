@@ -34,7 +34,7 @@ func TestGraphVerdicts(t *testing.T) {
 			}
 			t.Run(fmt.Sprint(i), func(t *testing.T) {
 				t.Parallel()
-				b.estate = newEstate(t)
+				b.testEnv = newTestEnv(t)
 				b.stage()
 				if misjudged := b.judge(scores); i%2 == 0 {
 					followed, manual := b.followAdvice(misjudged)
@@ -56,7 +56,7 @@ func TestGraphVerdicts(t *testing.T) {
 
 // graphBatch is many graphs that share one apply and one plan.
 type graphBatch struct {
-	*estate
+	*testEnv
 	graphs                            []*graph
 	refreshed, defaultDeletesContents bool
 
@@ -80,10 +80,10 @@ func (b *graphBatch) configure() {
 	for _, g := range b.graphs {
 		c.include(g.write(b.state))
 	}
-	b.estate.configure(c)
+	b.testEnv.configure(c)
 }
 
-// stage brings the estate to the moment before the plan.
+// stage brings Azure and the directory to the moment before the plan.
 func (b *graphBatch) stage() {
 	must(b.t, b.azure.Put(groupID(existingGroup), `{"location": "westeurope"}`))
 	// The provider reads the database that another is copied from.

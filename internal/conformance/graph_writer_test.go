@@ -56,8 +56,8 @@ func (n *node) triggeredBy(triggers []trigger) {
 	n.triggers, n.inModule = triggers, n.inModule && len(triggers) == 0
 }
 
-// ref stands for a reference to an attribute, which is spelled out once the node's
-// fate is known. pasted does too, but becomes a literal after the first apply.
+// ref stands for a reference to an attribute, which is spelled out once it is known
+// what happens to the node. pasted does too, but becomes a literal after the first apply.
 func (n *node) ref(attribute string) string    { return "‹" + n.name + " " + attribute + "›" }
 func (n *node) pasted(attribute string) string { return "‹" + n.name + "!" + attribute + "›" }
 
@@ -178,7 +178,7 @@ func (w *writer) node(n *node) {
 		file, meta, labels[2] = n.moduleFile(), nil, "this"
 	}
 	maps.Copy(arguments, meta)
-	b := new(subject).nest(arguments, false)
+	b := new(resourceType).nest(arguments, false)
 	b.lifecycle = n.lifecycle
 	for _, t := range n.triggers {
 		entry := t.source.call(w.second())

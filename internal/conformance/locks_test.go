@@ -37,15 +37,15 @@ func TestLockSavesAConvertedAccount(t *testing.T) {
 		id          = "/subscriptions/" + armsim.SubscriptionID + "/resourceGroups/rg/providers/Microsoft.Storage/storageAccounts/stguarded"
 		replication = "account_replication_type"
 	)
-	for name, start := range map[string]func(*estate){
-		"in the portal": func(e *estate) { must(e.t, e.azure.StartConversion(id, "Standard_ZRS")) },
-		"by azdrift": func(e *estate) {
+	for name, start := range map[string]func(*testEnv){
+		"in the portal": func(e *testEnv) { must(e.t, e.azure.StartConversion(id, "Standard_ZRS")) },
+		"by azdrift": func(e *testEnv) {
 			e.azdrift("convert", "azurerm_storage_account.data", "--to", "ZRS", "--yes").succeeded(e.t)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			e := newEstate(t)
+			e := newTestEnv(t)
 			e.writeSettings(fmt.Sprintf("[[source]]\nname = \"prod\"\ntf_dir = %q\n[locks]\nmode = \"enforce\"\nrelease_after = \"0s\"\n", e.dir))
 			declare := func(value, ignored string) {
 				next := newConfig()

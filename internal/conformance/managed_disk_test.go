@@ -12,7 +12,7 @@ func TestManagedDiskVerdicts(t *testing.T) {
 	const sku = "storage_account_type"
 	image := values{"create_option": "FromImage", "image_reference_id": elsewhere("Microsoft.Compute/images/base")}
 	snapshots := []string{elsewhere("Microsoft.Compute/snapshots/monday"), elsewhere("Microsoft.Compute/snapshots/friday")}
-	testVerdicts(t, &subject{
+	testVerdicts(t, &resourceType{
 		terraformType: "azurerm_managed_disk", armType: "Microsoft.Compute/disks", minimumCases: 120, everyTransition: true,
 		required: values{sku: "Premium_LRS", "create_option": "Empty", "disk_size_gb": "64"},
 		dimensions: []dimension{

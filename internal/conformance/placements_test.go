@@ -18,11 +18,11 @@ type placement struct {
 	inModule, twin bool
 	// write declares the resource, given the root module's expression for the
 	// focus, and returns the address of the instance that has that value.
-	write func(p *plot, c *config, d declaration, value string) string
+	write func(p *draft, c *config, d declaration, value string) string
 }
 
 // body spells a declaration with value for the focus, and with more arguments.
-func (p *plot) body(d declaration, value string, more values) body {
+func (p *draft) body(d declaration, value string, more values) body {
 	arguments := literals(d.values)
 	omitted := d.values[p.focus] == ""
 	if !omitted || p.explicitNull {
@@ -37,7 +37,7 @@ func (p *plot) body(d declaration, value string, more values) body {
 }
 
 // declare writes the resource into file and returns its address in that module.
-func (p *plot) declare(c *config, file string, d declaration, value string, more values) string {
+func (p *draft) declare(c *config, file string, d declaration, value string, more values) string {
 	if !d.absent {
 		c.add(file, "%s", p.resource(d.label, p.body(d, value, more)).hcl())
 	}
@@ -54,36 +54,36 @@ func moduleCall(name, source string, arguments values) string {
 }
 
 // module writes a module that holds the resource and takes the focus as var.setting.
-func (p *plot) module(c *config, d declaration) string {
+func (p *draft) module(c *config, d declaration) string {
 	file := "modules/" + p.label + "/main.tf"
 	c.add(file, "variable \"setting\" { default = %s }", literal(p.decoy))
 	return p.declare(c, file, d, "var.setting", nil)
 }
 
 var placements = []placement{
-	{name: "root module", write: func(p *plot, c *config, d declaration, value string) string {
+	{name: "root module", write: func(p *draft, c *config, d declaration, value string) string {
 		return p.declare(c, p.label+".tf", d, value, nil)
 	}},
-	{name: "conditional count", write: func(p *plot, c *config, d declaration, value string) string {
+	{name: "conditional count", write: func(p *draft, c *config, d declaration, value string) string {
 		return p.declare(c, p.label+".tf", d, value, values{"count": `terraform.workspace == "scratch" ? 0 : 1`}) + "[0]"
 	}},
-	{name: "count", twin: true, write: func(p *plot, c *config, d declaration, value string) string {
+	{name: "count", twin: true, write: func(p *draft, c *config, d declaration, value string) string {
 		return p.declare(c, p.label+".tf", d, fmt.Sprintf("[%s, %s][count.index]", literal(p.decoy), value), values{
 			"count": "2",
 			"name":  suffixed(d, fmt.Sprintf(`count.index == 0 ? %q : ""`, twinSuffix)),
 		}) + "[1]"
 	}},
-	{name: "for_each", twin: true, write: func(p *plot, c *config, d declaration, value string) string {
+	{name: "for_each", twin: true, write: func(p *draft, c *config, d declaration, value string) string {
 		return p.declare(c, p.label+".tf", d, "each.value.setting", values{
 			"for_each": fmt.Sprintf(`{ "eu.main" = { suffix = "", setting = %s }, other = { suffix = %q, setting = %s } }`, value, twinSuffix, literal(p.decoy)),
 			"name":     suffixed(d, "each.value.suffix"),
 		}) + `["eu.main"]`
 	}},
-	{name: "module", inModule: true, write: func(p *plot, c *config, d declaration, value string) string {
+	{name: "module", inModule: true, write: func(p *draft, c *config, d declaration, value string) string {
 		c.add(p.label+".tf", "%s", moduleCall(p.label, "./modules/"+p.label, values{"setting": value}))
 		return "module." + p.label + "." + p.module(c, d)
 	}},
-	{name: "nested modules with for_each and count", inModule: true, write: func(p *plot, c *config, d declaration, value string) string {
+	{name: "nested modules with for_each and count", inModule: true, write: func(p *draft, c *config, d declaration, value string) string {
 		outer := "modules/" + p.label + "_outer"
 		c.add(p.label+".tf", "%s", moduleCall(p.label, "./"+outer, values{
 			"for_each": `toset(["team"])`,
@@ -95,14 +95,14 @@ var placements = []placement{
 		}))
 		return "module." + p.label + `["team"].module.inner[0].` + p.module(c, d)
 	}},
-	{name: ".tf.json", write: func(p *plot, c *config, d declaration, value string) string {
+	{name: ".tf.json", write: func(p *draft, c *config, d declaration, value string) string {
 		if !d.absent {
 			c.add(p.label+".tf.json", "{%s}", p.resource(d.label, p.body(d, value, nil)).json())
 		}
 		d.absent = true
 		return p.declare(c, p.label+".tf", d, value, nil)
 	}},
-	{name: "override file", write: func(p *plot, c *config, d declaration, value string) string {
+	{name: "override file", write: func(p *draft, c *config, d declaration, value string) string {
 		if d.absent || d.values[p.focus] == "" {
 			return p.declare(c, p.label+".tf", d, value, nil)
 		}

@@ -15,16 +15,16 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 )
 
-// listForm is how the blocks of listedEstate are written.
+// listForm is how the blocks of listedConfig are written.
 type listForm struct {
 	// suffix ends the label of each repeated block.
 	suffix  string
 	forEach bool
 }
 
-// listedEstate repeats blocks over lists in each way that can shift: at the root,
+// listedConfig repeats blocks over lists in each way that can shift: at the root,
 // behind a parent's id, inside a module, as a module, and with no name at all.
-func listedEstate(form listForm, names, reordered string) *config {
+func listedConfig(form listForm, names, reordered string) *config {
 	repeat := func(list string) string { return "count = length(" + list + ")" }
 	item := func(list string) string { return list + "[count.index]" }
 	key := "count.index"
@@ -101,7 +101,7 @@ type planReport struct {
 
 // checkPlan plans, and returns what azdrift makes of it and what Terraform would
 // do to each address that it doesn't leave alone.
-func (e *estate) checkPlan(flags ...string) (planReport, []string) {
+func (e *testEnv) checkPlan(flags ...string) (planReport, []string) {
 	e.t.Helper()
 	saved, shown := filepath.Join(e.home, "plan"), filepath.Join(e.home, "plan.json")
 	e.terraform(append([]string{"plan", "-out", saved, parallelism}, flags...)...).succeeded(e.t)
@@ -142,10 +142,10 @@ func (r planReport) movedBlocks(first bool) string {
 func TestPrintedMovesLeaveOnlyTheRemovedItem(t *testing.T) {
 	t.Parallel()
 	const names, reordered = `["alpha", "charlie", "delta"]`, `["rg-new", "rg-two", "rg-one"]`
-	e := newEstate(t)
-	e.configure(listedEstate(listForm{}, `["alpha", "bravo", "charlie", "delta"]`, `["rg-one", "rg-two"]`))
+	e := newTestEnv(t)
+	e.configure(listedConfig(listForm{}, `["alpha", "bravo", "charlie", "delta"]`, `["rg-one", "rg-two"]`))
 	e.apply().succeeded(t)
-	e.configure(listedEstate(listForm{}, names, reordered))
+	e.configure(listedConfig(listForm{}, names, reordered))
 	checked, _ := e.checkPlan()
 	for _, f := range checked.Findings {
 		if f.Class != "index-shift" {
@@ -154,7 +154,7 @@ func TestPrintedMovesLeaveOnlyTheRemovedItem(t *testing.T) {
 	}
 
 	for _, form := range []listForm{{forEach: true}, {suffix: "_v2"}} {
-		cured := listedEstate(form, names, reordered)
+		cured := listedConfig(form, names, reordered)
 		cured.add("moved.tf", "%s", checked.movedBlocks(form.forEach))
 		e.configure(cured)
 		added := `reordered_v2[0]`
@@ -179,14 +179,14 @@ func TestPrintedMovesLeaveOnlyTheRemovedItem(t *testing.T) {
 func TestPrintedMovesFinishARefactoring(t *testing.T) {
 	t.Parallel()
 	const names, groups = `["alpha", "bravo"]`, `["rg-one", "rg-two"]`
-	e := newEstate(t)
-	e.configure(listedEstate(listForm{}, names, groups))
+	e := newTestEnv(t)
+	e.configure(listedConfig(listForm{}, names, groups))
 	e.apply().succeeded(t)
 	for _, form := range []listForm{{forEach: true}, {suffix: "_renamed"}} {
-		next := listedEstate(form, names, groups)
+		next := listedConfig(form, names, groups)
 		e.configure(next)
 		checked, _ := e.checkPlan()
-		next = listedEstate(form, names, groups)
+		next = listedConfig(form, names, groups)
 		next.add("moved.tf", "%s", checked.movedBlocks(true))
 		e.configure(next)
 		if _, got := e.checkPlan(); len(got) > 0 {
@@ -209,7 +209,7 @@ func TestPlanCheckTellsTerraformsReasonsApart(t *testing.T) {
 		c.add("main.tf", "%s", forgotten)
 		return c
 	}
-	e := newEstate(t)
+	e := newTestEnv(t)
 	e.configure(groups("one", "westeurope", "resource \"azurerm_resource_group\" \"old\" {\n name = \"rg-old\"\n location = \"westeurope\"\n}"))
 	e.apply().succeeded(t)
 	for _, flag := range []string{"-refresh-only", "-target=terraform_data.trigger"} {

@@ -38,7 +38,7 @@ var preventedPattern = regexp.MustCompile(`^Resource (\S+) has lifecycle\.preven
 // plan returns what Terraform would do to each object in state, by lower-cased
 // id. An update counts only if it changes one of the watched attributes. An
 // object that Terraform never got to is left out.
-func (e *estate) plan(watched []string) map[string]outcome {
+func (e *testEnv) plan(watched []string) map[string]outcome {
 	e.t.Helper()
 	file := filepath.Join(e.home, "plan")
 	planned := e.terraform(slices.Concat([]string{"plan", "-json", "-out", file, parallelism}, e.current.flags)...)
@@ -81,7 +81,7 @@ func (e *estate) plan(watched []string) map[string]outcome {
 }
 
 // refusals reads the errors of a plan's event stream, by address.
-func (e *estate) refusals(events []byte) map[string]outcome {
+func (e *testEnv) refusals(events []byte) map[string]outcome {
 	e.t.Helper()
 	refused := map[string]outcome{}
 	for line := range bytes.Lines(events) {
@@ -111,7 +111,7 @@ func resourcesOf(module *tfjson.StateModule) []*tfjson.StateResource {
 	return resources
 }
 
-func (e *estate) outcomeOf(change *tfjson.Change, watched []string) outcome {
+func (e *testEnv) outcomeOf(change *tfjson.Change, watched []string) outcome {
 	differs := func(attribute string) bool {
 		return e.attribute(change.Before, attribute) != e.attribute(change.After, attribute)
 	}
@@ -130,7 +130,7 @@ func (e *estate) outcomeOf(change *tfjson.Change, watched []string) outcome {
 
 // attribute reads a value, or "block.value" of each such block, from a plan. Null,
 // false, zero and an empty list read as "": the provider does not tell them apart.
-func (e *estate) attribute(object any, name string) string {
+func (e *testEnv) attribute(object any, name string) string {
 	text, err := json.Marshal(object)
 	must(e.t, err)
 	var items []string

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Pieces for the subjects' portal functions.
+// Pieces for the types' portal functions.
 
 var switchValues = []string{"", "false", "true"}
 

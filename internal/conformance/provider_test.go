@@ -40,7 +40,7 @@ resource "azurerm_storage_share" "data" {
 // The verdicts mean nothing unless the provider is at home in the simulator.
 func TestProviderManagesSimulatedResources(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
+	e := newTestEnv(t)
 	account := groupID(managedGroup) + "/providers/Microsoft.Storage/storageAccounts/stdata"
 	c := accountWithChildren("LRS")
 	c.add("lock.tf", `resource "azurerm_management_lock" "data" {

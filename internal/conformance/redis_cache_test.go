@@ -10,7 +10,7 @@ import (
 
 func TestRedisVerdicts(t *testing.T) {
 	premium := values{"sku_name": "Premium", "family": "P"}
-	testVerdicts(t, &subject{
+	testVerdicts(t, &resourceType{
 		terraformType: "azurerm_redis_cache", armType: "Microsoft.Cache/redis", minimumCases: 30, everyTransition: true, brief: true,
 		required: values{"sku_name": "Standard", "family": "C", "capacity": "1"},
 		lists:    []string{"zones"},

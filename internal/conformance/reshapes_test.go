@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// reshape is a refactoring that changes which instances exist, or their addresses.
-type reshape struct {
+// refactoring changes which instances exist, or their addresses.
+type refactoring struct {
 	name string
 	// members are the suffixes of the resources' names at first.
 	members       string
@@ -53,7 +53,7 @@ func (s shape) moved(from, to string) shape {
 
 var single = shape{suffix: `"a"`}
 
-var reshapes = []reshape{
+var refactorings = []refactoring{
 	{"count shift", "abcd", counted("abcd"), counted("acd")},
 	{"count lowered under prevent_destroy", "ab", counted("ab"), counted("a").protected()},
 	{"count set to zero", "a", counted("a"), shape{repeat: values{"count": "0"}, suffix: `"a"`}},
@@ -67,8 +67,8 @@ var reshapes = []reshape{
 	{"module renamed without moved", "a", single.in("LABEL"), single.in("LABEL_new").protected()},
 }
 
-// reshaped refactors a few resources, each of which may also have drifted.
-func (g *generator) reshaped(r reshape) *scenario {
+// refactored applies a refactoring to a few resources, each of which may also have drifted.
+func (g *generator) refactored(r refactoring) *scenario {
 	s, label := g.newScenario()
 	s.note("%s", r.name)
 	d, plain := g.dimensions[0], g.plainValues(label)

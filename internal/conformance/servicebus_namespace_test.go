@@ -10,7 +10,7 @@ import (
 func TestServiceBusVerdicts(t *testing.T) {
 	const partitions, key = "premium_messaging_partitions", "customer_managed_key.key_vault_key_id"
 	premium := values{"sku": "Premium", "capacity": "2", partitions: "1"}
-	testVerdicts(t, &subject{
+	testVerdicts(t, &resourceType{
 		terraformType: "azurerm_servicebus_namespace", armType: "Microsoft.ServiceBus/namespaces",
 		minimumCases: 20, everyTransition: true, brief: true,
 		required: values{"sku": "Standard"},

@@ -15,17 +15,17 @@ import (
 
 func TestServiceVerdicts(t *testing.T) {
 	t.Parallel()
-	testTogether(newEstate(t), nil,
+	testTogether(newTestEnv(t), nil,
 		workspaces(), hubNamespaces(), hubs(), searchServices(), kustoClusters(), kustoDatabases(), aksClusters(),
 		volumes(), managedRedis(), mongoClusters(), protectedMachines(), blobBackups(),
 	)
 }
 
 // testTogether has types share one apply and one plan, as starting the provider costs more than their cases do.
-func testTogether(e *estate, scenarios []*scenario, subjects ...*subject) {
+func testTogether(e *testEnv, scenarios []*scenario, types ...*resourceType) {
 	t := e.t
 	var watched []string
-	for i, s := range subjects {
+	for i, s := range types {
 		g := newGenerator(s, seedOf(t))
 		g.serial, s.brief = 100*i, true
 		scenarios = slices.Concat(scenarios, g.scenarios(batches[0], s.minimumCases), g.everyDrift(), []*scenario{g.deletion()})
@@ -44,7 +44,7 @@ func testTogether(e *estate, scenarios []*scenario, subjects ...*subject) {
 	batches[0].stage(e, scenarios)
 	scores := &tally{byOutcome: map[outcome]score{}}
 	judge(t, scenarios, e.plan(watched), e.scan(), scores)
-	fmt.Printf("\n%s, %d types\n%s\n", t.Name(), len(subjects), scores)
+	fmt.Printf("\n%s, %d types\n%s\n", t.Name(), len(types), scores)
 }
 
 // deletion is a plain resource that is deleted in Azure.
@@ -72,8 +72,8 @@ func namingParent(argument, parent string) func(values) {
 	}
 }
 
-func workspaces() *subject {
-	return &subject{
+func workspaces() *resourceType {
+	return &resourceType{
 		terraformType: "azurerm_log_analytics_workspace", armType: "Microsoft.OperationalInsights/workspaces", minimumCases: 2,
 		dimensions: []dimension{
 			{attribute: "sku", values: []string{"PerGB2018", "PerNode"}},
@@ -84,8 +84,8 @@ func workspaces() *subject {
 	}
 }
 
-func hubNamespaces() *subject {
-	return &subject{
+func hubNamespaces() *resourceType {
+	return &resourceType{
 		terraformType: "azurerm_eventhub_namespace", armType: "Microsoft.EventHub/namespaces", minimumCases: 2,
 		required: values{"sku": "Standard"},
 		dimensions: []dimension{
@@ -97,9 +97,9 @@ func hubNamespaces() *subject {
 	}
 }
 
-func hubs() *subject {
+func hubs() *resourceType {
 	const namespace, policy = "Microsoft.EventHub/namespaces/events", "retention_description.cleanup_policy"
-	return &subject{
+	return &resourceType{
 		terraformType: "azurerm_eventhub", armType: "Microsoft.EventHub/namespaces/eventhubs", parent: namespace,
 		required: values{"partition_count": "2", "message_retention": "1", "location": ""},
 		blocks:   map[string]values{"retention_description": {"retention_time_in_hours": "24"}},
@@ -113,8 +113,8 @@ func hubs() *subject {
 	}
 }
 
-func searchServices() *subject {
-	return &subject{
+func searchServices() *resourceType {
+	return &resourceType{
 		terraformType: "azurerm_search_service", armType: "Microsoft.Search/searchServices", minimumCases: 2,
 		required: values{"sku": "standard"},
 		dimensions: []dimension{
@@ -127,10 +127,10 @@ func searchServices() *subject {
 	}
 }
 
-func kustoClusters() *subject {
+func kustoClusters() *resourceType {
 	const subnet = "virtual_network_configuration.subnet_id"
 	address := elsewhere("Microsoft.Network/publicIPAddresses/kusto")
-	return &subject{
+	return &resourceType{
 		terraformType: "azurerm_kusto_cluster", armType: "Microsoft.Kusto/clusters", minimumCases: 2,
 		required: values{"sku.name": "Standard_E2ads_v5", "sku.capacity": "2"}, lists: []string{"zones"},
 		blocks: map[string]values{"virtual_network_configuration": {"engine_public_ip_id": address, "data_management_public_ip_id": address}},
@@ -153,8 +153,8 @@ func kustoClusters() *subject {
 	}
 }
 
-func kustoDatabases() *subject {
-	return &subject{
+func kustoDatabases() *resourceType {
+	return &resourceType{
 		terraformType: "azurerm_kusto_database", armType: "Microsoft.Kusto/clusters/databases", parent: "Microsoft.Kusto/clusters/explorer",
 		required:   values{"cluster_name": "explorer"},
 		dimensions: []dimension{{attribute: "location", values: []string{"westeurope", "West Europe", "northeurope"}, onlyInAzure: true}},
@@ -162,7 +162,7 @@ func kustoDatabases() *subject {
 	}
 }
 
-func aksClusters() *subject {
+func aksClusters() *resourceType {
 	const (
 		plugin, mode = "network_profile.network_plugin", "network_profile.network_plugin_mode"
 		dataPlane    = "network_profile.network_data_plane"
@@ -175,7 +175,7 @@ func aksClusters() *subject {
 		return dimension{attribute: attribute, values: options, base: base, onlyInAzure: true, unwatched: true}
 	}
 	azureCNI := values{plugin: "azure"}
-	return &subject{
+	return &resourceType{
 		terraformType: "azurerm_kubernetes_cluster", armType: "Microsoft.ContainerService/managedClusters", minimumCases: 2,
 		required: values{
 			"dns_prefix": "aks", "identity.type": "SystemAssigned",
@@ -218,9 +218,9 @@ func aksClusters() *subject {
 	}
 }
 
-func volumes() *subject {
+func volumes() *resourceType {
 	const replication = "data_protection_replication.endpoint_type"
-	return &subject{
+	return &resourceType{
 		terraformType: "azurerm_netapp_volume", armType: "Microsoft.NetApp/netAppAccounts/capacityPools/volumes",
 		parent: "Microsoft.NetApp/netAppAccounts/files/capacityPools/pool", lists: []string{"protocols"},
 		required: values{
@@ -249,8 +249,8 @@ func volumes() *subject {
 	}
 }
 
-func managedRedis() *subject {
-	return &subject{
+func managedRedis() *resourceType {
+	return &resourceType{
 		terraformType: "azurerm_managed_redis", armType: "Microsoft.Cache/redisEnterprise", minimumCases: 2,
 		required:   values{"sku_name": "Balanced_B3", "default_database.client_protocol": "Encrypted"},
 		dimensions: []dimension{{attribute: "high_availability_enabled", values: []string{"true", "false"}}},
@@ -260,8 +260,8 @@ func managedRedis() *subject {
 	}
 }
 
-func mongoClusters() *subject {
-	return &subject{
+func mongoClusters() *resourceType {
+	return &resourceType{
 		terraformType: "azurerm_mongo_cluster", armType: "Microsoft.DocumentDB/mongoClusters", minimumCases: 2,
 		required: values{
 			"administrator_username": "owner", "administrator_password": administratorPassword, "shard_count": "1",
@@ -289,9 +289,9 @@ func mongoClusters() *subject {
 	}
 }
 
-func protectedMachines() *subject {
+func protectedMachines() *resourceType {
 	const vault = "Microsoft.RecoveryServices/vaults/vault"
-	return &subject{
+	return &resourceType{
 		terraformType: "azurerm_backup_protected_vm",
 		idOf: func(name string) string {
 			return groupID(existingGroup) + "/providers/" + vault + fmt.Sprintf(
@@ -309,9 +309,9 @@ func protectedMachines() *subject {
 	}
 }
 
-func blobBackups() *subject {
+func blobBackups() *resourceType {
 	const vault, containers = "Microsoft.DataProtection/backupVaults/vault", "storage_account_container_names"
-	return &subject{
+	return &resourceType{
 		terraformType: "azurerm_data_protection_backup_instance_blob_storage", armType: "Microsoft.DataProtection/backupVaults/backupInstances",
 		parent: vault, lists: []string{containers}, respell: namingParent("vault_id", vault),
 		required: values{

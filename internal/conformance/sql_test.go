@@ -12,15 +12,12 @@ const sqlServer = "Microsoft.Sql/servers/sql"
 
 func TestSQLDatabaseVerdicts(t *testing.T) {
 	serverless := values{"sku_name": "GP_S_Gen5_2"}
-	testVerdicts(t, &subject{
+	testVerdicts(t, &resourceType{
 		terraformType: "azurerm_mssql_database", armType: "Microsoft.Sql/servers/databases", parent: sqlServer,
 		minimumCases: 120, everyTransition: true, canFailPlan: true,
 		required: values{"sku_name": "GP_Gen5_2"},
 		respell: func(arguments values) {
-			if group := arguments["resource_group_name"]; group != "" {
-				arguments["server_id"] = fmt.Sprintf(`format(%q, %s)`, groupID("%s")+"/providers/"+sqlServer, group)
-			}
-			delete(arguments, "resource_group_name")
+			namingParent("server_id", sqlServer)(arguments)
 			delete(arguments, "location")
 		},
 		dimensions: []dimension{
@@ -57,7 +54,7 @@ func TestSQLDatabaseVerdicts(t *testing.T) {
 
 func TestElasticPoolVerdicts(t *testing.T) {
 	hyperscale := values{"sku.name": "HS_Gen5", "sku.tier": "Hyperscale", "max_size_gb": ""}
-	testVerdicts(t, &subject{
+	testVerdicts(t, &resourceType{
 		terraformType: "azurerm_mssql_elasticpool", armType: "Microsoft.Sql/servers/elasticPools", parent: sqlServer,
 		minimumCases: 30, everyTransition: true, brief: true, canFailPlan: true,
 		required: values{
@@ -91,7 +88,7 @@ func TestElasticPoolVerdicts(t *testing.T) {
 }
 
 func TestManagedInstanceVerdicts(t *testing.T) {
-	testVerdicts(t, &subject{
+	testVerdicts(t, &resourceType{
 		terraformType: "azurerm_mssql_managed_instance", armType: "Microsoft.Sql/managedInstances",
 		minimumCases: 30, everyTransition: true, brief: true,
 		required: values{

@@ -10,9 +10,8 @@ import (
 
 func TestStorageAccountVerdicts(t *testing.T) {
 	const replication = "account_replication_type"
-	flag := []string{"", "false", "true"}
 	keyTypes := []string{"", "Service", "Account"}
-	testVerdicts(t, &subject{
+	testVerdicts(t, &resourceType{
 		terraformType: "azurerm_storage_account",
 		armType:       "Microsoft.Storage/storageAccounts",
 		minimumCases:  600,
@@ -36,11 +35,11 @@ func TestStorageAccountVerdicts(t *testing.T) {
 				base: values{"account_tier": "Premium", "account_kind": "FileStorage"},
 			},
 			{attribute: "access_tier", values: []string{"", "Hot", "Cool", "Cold"}, weight: 1},
-			{attribute: "is_hns_enabled", values: flag},
-			{attribute: "large_file_share_enabled", values: flag, weight: 1},
+			{attribute: "is_hns_enabled", values: switchValues},
+			{attribute: "large_file_share_enabled", values: switchValues, weight: 1},
 			{attribute: "immutability_policy.state", values: []string{"", "Disabled", "Unlocked", "Locked"}, notAtCreation: "Locked", weight: 3},
-			{attribute: "nfsv3_enabled", values: flag, base: values{"is_hns_enabled": "true"}},
-			{attribute: "infrastructure_encryption_enabled", values: flag},
+			{attribute: "nfsv3_enabled", values: switchValues, base: values{"is_hns_enabled": "true"}},
+			{attribute: "infrastructure_encryption_enabled", values: switchValues},
 			{attribute: "queue_encryption_key_type", values: keyTypes},
 			{attribute: "table_encryption_key_type", values: keyTypes},
 			{attribute: "dns_endpoint_type", values: []string{"", "Standard", "AzureDnsZone"}},

@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -50,11 +49,10 @@ var upstreamFiles = map[string]string{
 // holds scan --recursive to the plans of both. It then lets fix edit the units.
 func TestTerragrunt(t *testing.T) {
 	t.Parallel()
-	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("AZDRIFT_CONFORMANCE_SEED"), "1"), 10, 64)
-	must(t, err)
+	seed := seedOf(t)
 	random := rand.New(rand.NewPCG(seed, 0))
 	local, remote := newUnit("a", random), newUnit("b", random)
-	e := newUnitEstate(t, local, remote)
+	e := newUnitEnv(t, local, remote)
 	e.terragrunt(oldTerragrunt, "up/outputs", "apply", "-auto-approve").succeeded(t)
 
 	applied := map[string]string{}
@@ -92,7 +90,7 @@ func TestTerragrunt(t *testing.T) {
 		}
 	}
 
-	// What fix says it has mended must be gone from the plan, and it may harm nothing.
+	// What fix says it has fixed must be gone from the plan, and it may harm nothing.
 	// This plan is the command that azdrift prints.
 	fixed := e.azdrift(append([]string{"fix", "--write"}, everything...)...)
 	left, printed := map[string]outcome{}, ""
@@ -122,10 +120,10 @@ func unitAccountID(name string) string {
 	return groupID("rg-units") + "/providers/Microsoft.Storage/storageAccounts/" + name
 }
 
-// newUnitEstate gives one unit a local source, and the other one in git, which azdrift finds in Terragrunt's cache.
-func newUnitEstate(t *testing.T, local, remote *unit) *estate {
+// newUnitEnv gives one unit a local source, and the other one in git, which azdrift finds in Terragrunt's cache.
+func newUnitEnv(t *testing.T, local, remote *unit) *testEnv {
 	t.Helper()
-	e := newEstate(t)
+	e := newTestEnv(t)
 	must(t, e.azure.Put(groupID("rg-units"), `{"location": "westeurope"}`))
 	e.dir = filepath.Join(e.home, "units")
 	modules := gittest.Init(t, filepath.Join(e.home, "modules"))
@@ -146,7 +144,7 @@ func newUnitEstate(t *testing.T, local, remote *unit) *estate {
 	return e
 }
 
-func (e *estate) terragrunt(version, dir string, args ...string) result {
+func (e *testEnv) terragrunt(version, dir string, args ...string) result {
 	e.t.Helper()
 	inUnit := *e
 	inUnit.dir = filepath.Join(e.dir, dir)

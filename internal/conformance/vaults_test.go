@@ -16,7 +16,7 @@ const (
 var immutabilityStates = []string{"", "Disabled", "Unlocked", "Locked"}
 
 func TestRecoveryServicesVaultVerdicts(t *testing.T) {
-	testVerdicts(t, &subject{
+	testVerdicts(t, &resourceType{
 		terraformType: "azurerm_recovery_services_vault", armType: "Microsoft.RecoveryServices/vaults",
 		minimumCases: 30, everyTransition: true, brief: true,
 		required: values{"sku": "Standard"},
@@ -47,7 +47,7 @@ func TestRecoveryServicesVaultVerdicts(t *testing.T) {
 }
 
 func TestBackupVaultVerdicts(t *testing.T) {
-	testVerdicts(t, &subject{
+	testVerdicts(t, &resourceType{
 		terraformType: "azurerm_data_protection_backup_vault", armType: "Microsoft.DataProtection/backupVaults",
 		minimumCases: 30, everyTransition: true, brief: true,
 		required: values{"datastore_type": "VaultStore", "redundancy": "GeoRedundant"},

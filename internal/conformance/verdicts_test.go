@@ -39,8 +39,8 @@ var batches = []batch{
 	{workspace: "prod", refreshed: true},
 }
 
-// batches spends less on a subject whose rules do not depend on chance to be reached.
-func (s *subject) batches() []batch {
+// batches spends less on a type whose rules do not depend on chance to be reached.
+func (s *resourceType) batches() []batch {
 	switch {
 	case s.brief:
 		return batches[:1]
@@ -66,7 +66,7 @@ func (b batch) stateFile() string {
 
 // testVerdicts generates scenarios for one type, and fails on any case where
 // azdrift and Terraform disagree.
-func testVerdicts(t *testing.T, s *subject) {
+func testVerdicts(t *testing.T, s *resourceType) {
 	t.Parallel()
 	seed := seedOf(t)
 	generator, scores := newGenerator(s, seed), &tally{byOutcome: map[outcome]score{}}
@@ -79,7 +79,7 @@ func testVerdicts(t *testing.T, s *subject) {
 			}
 			t.Run(b.String(), func(t *testing.T) {
 				t.Parallel()
-				e := newEstate(t)
+				e := newTestEnv(t)
 				if s.parent != "" {
 					must(t, e.azure.Put(groupID(existingGroup)+"/providers/"+s.parent, `{"location": "westeurope", "properties": {}}`))
 				}
@@ -111,8 +111,8 @@ func seedOf(t *testing.T) uint64 {
 	return seed
 }
 
-// stage brings the estate to the moment before the plan.
-func (b batch) stage(e *estate, scenarios []*scenario) {
+// stage brings Azure and the directory to the moment before the plan.
+func (b batch) stage(e *testEnv, scenarios []*scenario) {
 	before, after := sharedConfig(), sharedConfig()
 	for _, s := range scenarios {
 		before.include(s.before)

@@ -147,18 +147,9 @@ func (m *alertmanager) passLeaves(want string) {
 	}
 }
 
-func (m *alertmanager) await(what string, done func() bool) {
-	m.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			m.Fatalf("waited in vain for %s", what)
-		}
-	}
-}
-
 func (m *alertmanager) awaitDelivery(want string) {
 	m.Helper()
-	m.await(want, func() bool {
+	m.until(want, func() bool {
 		m.mutex.Lock()
 		defer m.mutex.Unlock()
 		return slices.Contains(m.delivered, want)
@@ -227,10 +218,10 @@ func TestAlertmanagerHasItsAlertsBackBetweenHourlyPasses(t *testing.T) {
 	m.Must(daemon.Start())
 	t.Cleanup(func() { _ = daemon.Wait() }) // It was killed.
 	fires := func() bool { return fmt.Sprint(m.firing()) == "[critical stdata]" }
-	m.await("the alert", fires)
+	m.until("the alert", fires)
 	m.restart()
 	m.Azure.ClearRequests()
-	m.await("the alert to be resent", fires)
+	m.until("the alert to be resent", fires)
 	if requests := m.Azure.ARMRequests(); len(requests) > 0 {
 		t.Errorf("a pass ran: %v", requests)
 	}

@@ -156,15 +156,6 @@ func (d eventDaemon) end(signal syscall.Signal) (messages []string) {
 	return messages
 }
 
-func (w *eventWorld) until(what string, happened func() bool) {
-	w.Helper()
-	for began := time.Now(); !happened(); time.Sleep(10 * time.Millisecond) {
-		if time.Since(began) > 2*time.Minute {
-			w.Fatalf("%s never came", what)
-		}
-	}
-}
-
 // queued counts hidden messages too.
 func (w *eventWorld) queued() int64 {
 	properties, err := w.queue.GetProperties(w.Context(), nil)

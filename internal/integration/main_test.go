@@ -197,3 +197,12 @@ func (w *world) wantHeard(want ...string) {
 		w.Errorf("want to hear %q, heard %q", want, heard)
 	}
 }
+
+func (w *world) until(what string, happened func() bool) {
+	w.Helper()
+	for began := time.Now(); !happened(); time.Sleep(10 * time.Millisecond) {
+		if time.Since(began) > 3*time.Minute {
+			w.Fatalf("%s never came", what)
+		}
+	}
+}

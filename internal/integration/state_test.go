@@ -133,8 +133,8 @@ func TestContainerOf400StatesWithJunk(t *testing.T) {
 	} {
 		blobs[name], want[name] = []byte(oddity.content), oddity.health
 	}
-	w.container("estate", blobs)
-	w.Configure(fmt.Sprintf("[[source]]\nname = \"all\"\nstate = %q\n", w.url+"estate"))
+	w.container("many", blobs)
+	w.Configure(fmt.Sprintf("[[source]]\nname = \"all\"\nstate = %q\n", w.url+"many"))
 
 	start := time.Now()
 	r := w.azdrift("scan")
@@ -156,5 +156,5 @@ func TestContainerOf400StatesWithJunk(t *testing.T) {
 		r.About(clitest.ID("st123")).Outcome != compare.Replace || r.About(clitest.ID("st003")).Class != compare.ClassShared {
 		t.Errorf("exit %d, %+v, %+v", r.Code, r.Summary, r.Findings)
 	}
-	w.onlyRead("estate")
+	w.onlyRead("many")
 }

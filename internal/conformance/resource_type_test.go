@@ -19,15 +19,15 @@ func (v values) with(name, value string) values {
 	return changed
 }
 
-// subject tells the generator about one resource type. It says what can be
+// resourceType tells the generator about one resource type. It says what can be
 // configured and what can change, never what Terraform makes of it.
-type subject struct {
+type resourceType struct {
 	terraformType, armType string
 	// minimumCases is how many cases are drawn at random.
 	minimumCases int
 	// everyTransition adds a plain case for each change of each dimension.
 	everyTransition bool
-	// brief subjects get one batch and no refactorings, which other types cover.
+	// brief types get one batch and no refactorings, which other types cover.
 	brief bool
 	// parent is the type and name of what a nested type lives in, in existingGroup.
 	parent string
@@ -76,7 +76,7 @@ func (d dimension) atCreation() []string {
 	return slices.DeleteFunc(slices.Clone(d.values), func(value string) bool { return value != "" && value == d.notAtCreation })
 }
 
-func (s *subject) watched() []string {
+func (s *resourceType) watched() []string {
 	var names []string
 	for _, d := range s.dimensions {
 		if !d.unwatched {
@@ -90,7 +90,7 @@ func groupID(group string) string {
 	return "/subscriptions/" + armsim.SubscriptionID + "/resourceGroups/" + group
 }
 
-func (s *subject) id(group, name string) string {
+func (s *resourceType) id(group, name string) string {
 	if s.idOf != nil {
 		return s.idOf(name)
 	}

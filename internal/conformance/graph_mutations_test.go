@@ -8,23 +8,23 @@ import (
 	"strings"
 )
 
-// mishap is something that happens to a node after the first apply.
-type mishap struct {
+// mutation is something that happens to a node after the first apply.
+type mutation struct {
 	name string
 	// happen reports whether it can happen to this node, and if so makes it.
 	happen func(g *graph, n *node) bool
 }
 
-// befall draws what happens to a graph. It is little, so that one cause does not
+// mutate draws what happens to a graph. It is little, so that one cause does not
 // hide the next.
-func (g *graph) befall() {
+func (g *graph) mutate() {
 	for _, n := range g.nodes {
 		n.after = maps.Clone(n.before)
 	}
 	n := choose(g, g.nodes...)
 	for range choose(g, 1, 1, 2, 2, 3) {
-		for range len(g.mishaps.cards) {
-			if m := g.mishaps.draw(g.random); m.happen(g, n) {
+		for range len(g.mutations.cards) {
+			if m := g.mutations.draw(g.random); m.happen(g, n) {
 				g.notes = append(g.notes, n.name+": "+m.name+" "+n.portal)
 				break
 			}
@@ -36,16 +36,16 @@ func (g *graph) befall() {
 	}
 	for _, n := range g.nodes {
 		if n.block == "" {
-			g.settleLifecycle(n)
+			g.drawLifecycle(n)
 		}
 	}
 }
 
-// settleLifecycle leans towards the arguments that change, or may.
-func (g *graph) settleLifecycle(n *node) {
+// drawLifecycle leans towards the arguments that change, or may.
+func (g *graph) drawLifecycle(n *node) {
 	switch {
 	case g.oneIn(10):
-		n.lifecycle.ignore = []string{g.tellingArgument(n)}
+		n.lifecycle.ignore = []string{g.changingArgument(n)}
 	case g.oneIn(40):
 		n.lifecycle.ignoreAll = true
 	}
@@ -53,23 +53,23 @@ func (g *graph) settleLifecycle(n *node) {
 	n.lifecycle.preventDestroy = n.holdsData && n == g.nodes[len(g.nodes)-1] && g.oneIn(12)
 	for i := range n.triggers {
 		t := &n.triggers[i]
-		t.attribute = choose(g, "", "", "id", g.tellingArgument(t.source))
+		t.attribute = choose(g, "", "", "id", g.changingArgument(t.source))
 		t.instance = t.attribute != "" || g.oneIn(2)
 	}
 }
 
-func (g *graph) tellingArgument(n *node) string {
-	var all, telling []string
+func (g *graph) changingArgument(n *node) string {
+	var all, changing []string
 	for _, name := range slices.Sorted(maps.Keys(n.after)) {
 		argument, _, _ := strings.Cut(name, ".")
 		if all = append(all, argument); n.after[name] != n.before[name] || strings.ContainsAny(n.after[name], "‹(") {
-			telling = append(telling, argument)
+			changing = append(changing, argument)
 		}
 	}
-	if len(telling) == 0 {
+	if len(changing) == 0 {
 		return choose(g, all...)
 	}
-	return choose(g, telling...)
+	return choose(g, changing...)
 }
 
 // inAzure reports whether a node is a resource there.
@@ -124,9 +124,9 @@ func respelled(argument, template string, fits func(*node) bool) func(*graph, *n
 	}
 }
 
-// onIntact is a mishap that changes a resource's place in the configuration or in state.
-func onIntact(name string, fits func(*graph, *node) bool, happen func(*node)) mishap {
-	return mishap{name, func(g *graph, n *node) bool {
+// onIntact is a mutation that changes a resource's place in the configuration or in state.
+func onIntact(name string, fits func(*graph, *node) bool, happen func(*node)) mutation {
+	return mutation{name, func(g *graph, n *node) bool {
 		if !n.intact() || fits != nil && !fits(g, n) {
 			return false
 		}
@@ -158,13 +158,13 @@ func deletedInAzure(g *graph, n *node) bool {
 	return true
 }
 
-func mishaps() []mishap {
-	return append(slices.Repeat([]mishap{{"changed", changed}}, 20),
-		mishap{"renamed", respelled("name", `"${OLD}v2"`, nil)},
-		mishap{"name in capitals", respelled("name", "upper(OLD)", func(n *node) bool { return n.mixedCase })},
-		mishap{"group in capitals", respelled("resource_group_name", "upper(OLD)", nil)},
-		mishap{"location in capitals", respelled("location", "title(OLD)", nil)},
-		mishap{"deleted in Azure", deletedInAzure},
+func mutations() []mutation {
+	return append(slices.Repeat([]mutation{{"changed", changed}}, 20),
+		mutation{"renamed", respelled("name", `"${OLD}v2"`, nil)},
+		mutation{"name in capitals", respelled("name", "upper(OLD)", func(n *node) bool { return n.mixedCase })},
+		mutation{"group in capitals", respelled("resource_group_name", "upper(OLD)", nil)},
+		mutation{"location in capitals", respelled("location", "title(OLD)", nil)},
+		mutation{"deleted in Azure", deletedInAzure},
 		onIntact("tainted", nil, func(n *node) { n.tainted = true }),
 		onIntact("tainted", nil, func(n *node) { n.tainted = true }),
 		onIntact("relabelled", nil, func(n *node) { n.relabelled = true }),
@@ -173,7 +173,7 @@ func mishaps() []mishap {
 		onIntact("removed", removable, func(n *node) { n.removed, n.literal = true, true }),
 		onIntact("forgotten", removable, func(n *node) { n.removed, n.literal, n.forgotten = true, true, true }),
 		onIntact("imported", importable, func(n *node) { n.imported = true }),
-		mishap{"changed, and imported", func(g *graph, n *node) bool {
+		mutation{"changed, and imported", func(g *graph, n *node) bool {
 			if !n.intact() || !importable(g, n) || !changed(g, n) {
 				return false
 			}

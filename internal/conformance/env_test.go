@@ -44,8 +44,8 @@ provider "azurerm" {
 }
 `
 
-// estate is a simulated Azure and one Terraform directory that manages it.
-type estate struct {
+// testEnv is a simulated Azure and one Terraform directory that manages it.
+type testEnv struct {
 	t     *testing.T
 	azure *armsim.Server
 	// home holds the directory, and the settings of both tools beside it.
@@ -55,7 +55,7 @@ type estate struct {
 	secrets []string
 }
 
-func newEstate(t *testing.T) *estate {
+func newTestEnv(t *testing.T) *testEnv {
 	t.Helper()
 	must(t, noteSources())
 	azure, err := armsim.Start()
@@ -65,7 +65,7 @@ func newEstate(t *testing.T) *estate {
 	azure.Inject(armsim.CosmosNamesFree())
 
 	home := t.ArtifactDir()
-	e := &estate{t: t, azure: azure, home: home, dir: filepath.Join(home, "terraform"), current: newConfig()}
+	e := &testEnv{t: t, azure: azure, home: home, dir: filepath.Join(home, "terraform"), current: newConfig()}
 	e.write(filepath.Join(e.dir, "provider.tf"), providerFile)
 	e.write(filepath.Join(home, "ca.pem"), string(azure.CAPEM()))
 	e.linkProviders()
@@ -75,7 +75,7 @@ func newEstate(t *testing.T) *estate {
 
 // linkProviders stands in for terraform init. The lock file has no hashes, or
 // every command would begin by hashing the providers.
-func (e *estate) linkProviders() {
+func (e *testEnv) linkProviders() {
 	plugins := filepath.Join(prefix, "plugins")
 	versions, err := fs.Glob(os.DirFS(plugins), "*/*/*/*")
 	must(e.t, err)
@@ -95,20 +95,20 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func (e *estate) write(path, text string) {
+func (e *testEnv) write(path, text string) {
 	e.t.Helper()
 	must(e.t, os.MkdirAll(filepath.Dir(path), 0o755))
 	must(e.t, os.WriteFile(path, []byte(text), 0o600))
 }
 
 // writeSettings writes azdrift's file: the simulator's address, then more.
-func (e *estate) writeSettings(more string) {
+func (e *testEnv) writeSettings(more string) {
 	e.write(filepath.Join(e.home, "azdrift.toml"), fmt.Sprintf(
 		"[azure]\ncredential = \"environment\"\nresource_manager = %[1]q\nauthority = %[1]q\n\n%s", e.azure.URL(), more))
 }
 
 // configure replaces the configuration and installs its modules.
-func (e *estate) configure(next *config) {
+func (e *testEnv) configure(next *config) {
 	e.t.Helper()
 	for name := range e.current.files {
 		must(e.t, os.Remove(filepath.Join(e.dir, name)))
@@ -136,7 +136,7 @@ func (r result) succeeded(t *testing.T) result {
 }
 
 // run inherits nothing from the environment, so no real credential is in reach.
-func (e *estate) run(binary string, args ...string) result {
+func (e *testEnv) run(binary string, args ...string) result {
 	e.t.Helper()
 	command := exec.CommandContext(e.t.Context(), binary, args...)
 	command.Dir = e.dir
@@ -170,17 +170,17 @@ func (e *estate) run(binary string, args ...string) result {
 	return result{filepath.Base(binary) + " " + args[0], command.ProcessState.ExitCode(), stdout.Bytes(), stderr.Bytes()}
 }
 
-func (e *estate) terraform(args ...string) result {
+func (e *testEnv) terraform(args ...string) result {
 	e.t.Helper()
 	return e.run(terraformBinary(), args...)
 }
 
-func (e *estate) apply(flags ...string) result {
+func (e *testEnv) apply(flags ...string) result {
 	e.t.Helper()
 	return e.terraform(slices.Concat([]string{"apply", "-auto-approve", parallelism}, flags, e.current.flags)...)
 }
 
-func (e *estate) azdrift(args ...string) result {
+func (e *testEnv) azdrift(args ...string) result {
 	e.t.Helper()
 	return e.run(azdriftBinary, slices.Concat(args, []string{"-c", filepath.Join(e.home, "azdrift.toml")})...)
 }
@@ -216,19 +216,19 @@ type resource struct {
 }
 
 // scan runs azdrift on the directory, and holds it to changing nothing in Azure.
-func (e *estate) scan() report {
+func (e *testEnv) scan() report {
 	e.t.Helper()
 	// These are all the flags that Terraform gets, so no pipeline overrides a default.
 	return e.scanWith(append([]string{e.dir, "--trust-defaults"}, e.current.flags...))
 }
 
 // scanState is scan with nothing but a state file.
-func (e *estate) scanState(file string) report {
+func (e *testEnv) scanState(file string) report {
 	e.t.Helper()
 	return e.scanWith([]string{"--state", file})
 }
 
-func (e *estate) scanWith(sources []string) report {
+func (e *testEnv) scanWith(sources []string) report {
 	e.t.Helper()
 	e.azure.ClearRequests()
 	ran := e.azdrift(append([]string{"scan", "--all", "--format", "json", "--fail-on", "never"}, sources...)...)
