@@ -67,11 +67,11 @@ func (r *Resolver) Units(ctx context.Context, sources []settings.Source) []Unit 
 	if r.options.Only != "" {
 		roots = nil
 	}
-	return distinct(r.pairStates(ctx, skipIncluded(units), roots))
+	return distinct(r.pairStates(ctx, skipOptionalDuplicates(units), roots))
 }
 
-// skipIncluded passes over a file that other units include, if its backend leads to the state of one of them.
-func skipIncluded(units []Unit) []Unit {
+// skipOptionalDuplicates skips a root module that needs no state, if its backend leads to that of one that does.
+func skipOptionalDuplicates(units []Unit) []Unit {
 	taken := map[string]bool{}
 	for i := range units {
 		if u := &units[i]; u.optional == "" && u.TFDir != "" && !u.isSettled() {
