@@ -2,6 +2,7 @@ package guard
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/azdrift/azdrift/compare"
@@ -12,7 +13,7 @@ import (
 // Resources returns every resource of the sources, with what would stop its destroy, and
 // why some locks are not known. It takes one list for each subscription. Outcome is what
 // the pass has done to locks since, if anything.
-func (l *Lister) Resources(ctx context.Context, sources []Source, outcome Outcome) (resources []report.Resource, hints []string) {
+func (l *Lister) Resources(ctx context.Context, sources []Source, outcome Outcome) (resources iter.Seq[report.Resource], hints []string) {
 	sources = slices.DeleteFunc(slices.Clone(sources), func(s Source) bool { return s.Result == nil })
 	var ids []string
 	for _, source := range sources {
@@ -24,13 +25,15 @@ func (l *Lister) Resources(ctx context.Context, sources []Source, outcome Outcom
 	if errs := locks.errors(); len(errs) > 0 {
 		hints = []string{"Some locks could not be read, so what would stop a destroy is not fully known: " + errs[0].Error()}
 	}
-	resources = make([]report.Resource, 0, len(ids))
-	for i := range sources {
-		for _, r := range sources[i].Result.Resources {
-			resources = append(resources, report.ResourceOf(r, l.guard.owner().locking(&sources[i], r, locks, outcome.locks)))
+	return func(yield func(report.Resource) bool) {
+		for i := range sources {
+			for _, r := range sources[i].Result.Resources {
+				if !yield(report.ResourceOf(r, l.guard.owner().locking(&sources[i], r, locks, outcome.locks))) {
+					return
+				}
+			}
 		}
-	}
-	return resources, hints
+	}, hints
 }
 
 // locking names our lock before another, as a finding does. Newer overrides

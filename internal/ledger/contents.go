@@ -34,6 +34,9 @@ type contents struct {
 	Events []history.Event `json:"events,omitempty"`
 	// HasHistory is unset in a ledger that an earlier release wrote last.
 	HasHistory bool `json:"has_history,omitzero"`
+
+	// confirmedAt is when this process last saw an open finding again.
+	confirmedAt time.Time
 }
 
 // source is what is remembered of one state.

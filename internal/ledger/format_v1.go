@@ -1,9 +1,7 @@
 package ledger
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -26,9 +24,10 @@ const (
 )
 
 type documentV1 struct {
-	Version  int              `json:"version"`
-	Profiles []compare.Values `json:"profiles"`
+	Version int `json:"version"`
 	contents
+	// Profiles come last, since encoding the records finds them.
+	Profiles *[]compare.Values `json:"profiles"`
 }
 
 type recordV1 struct {
@@ -44,17 +43,7 @@ type recordV1 struct {
 }
 
 func encode(c *contents) ([]byte, error) {
-	var profiles profiles
-	size := 0 // An estimate, which spares a large ledger its regrowing.
-	for _, name := range slices.Sorted(maps.Keys(c.Sources)) {
-		records := c.Sources[name].Records
-		for _, key := range slices.Sorted(maps.Keys(records)) {
-			profiles.number(records[key].Seen.Values)
-			if size += len(key) + 80; records[key].Open != nil {
-				size += 2 << 10
-			}
-		}
-	}
+	profiles := profiles{byHash: map[uint64][]int{}}
 	var stored recordV1
 	records := json.MarshalToFunc(func(encoder *jsontext.Encoder, r *record) error {
 		stored = recordV1{profiles.number(r.Seen.Values), r.Seen.Created, r.Seen.Expected, r.Seen.Overridden, r.Seen.Agreed, r.Seen.Trusted, r.Seen.Serial, *r}
@@ -63,11 +52,7 @@ func encode(c *contents) ([]byte, error) {
 		}
 		return json.MarshalEncode(encoder, &stored)
 	})
-	data := bytes.NewBuffer(make([]byte, 0, size))
-	// The buffer is wrapped, since the encoder would grow one that it recognises.
-	err := json.MarshalWrite(struct{ io.Writer }{data}, &documentV1{formatVersion, profiles.all, *c},
-		json.WithMarshalers(records), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	return data.Bytes(), err
+	return json.Marshal(&documentV1{formatVersion, *c, &profiles.all}, json.WithMarshalers(records), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }
 
 func decode(data []byte) (*contents, error) {

@@ -11,9 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/azdrift/azdrift/internal/history"
-
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/history"
 )
 
 // Why there is no usable ledger.
@@ -26,6 +25,9 @@ var (
 const (
 	maxConflicts  = 20
 	updateTimeout = 30 * time.Second
+	// confirmationLag is how long a daemon may put off storing that open findings were seen
+	// again. That alone would have it write the whole ledger on every pass.
+	confirmationLag = time.Hour
 )
 
 // Ledger hands out snapshots, and stores each change that makes a difference.
@@ -42,6 +44,8 @@ type Ledger struct {
 	// stored is what the store has at revision. It is nil if that is no ledger.
 	stored   *contents
 	revision Revision
+	// storedConfirmation is the confirmedAt of what this process last wrote.
+	storedConfirmation time.Time
 
 	recent atomic.Pointer[history.View]
 }
@@ -141,7 +145,7 @@ func (l *Ledger) keepAside(ctx context.Context, data []byte, revision Revision) 
 }
 
 func (l *Ledger) save(ctx context.Context) error {
-	if l.stored != nil && l.stored.equal(l.current) {
+	if l.stored != nil && l.stored.equal(l.current) && l.current.confirmedAt.Sub(l.storedConfirmation) < confirmationLag {
 		l.stored = l.current
 		return nil
 	}
@@ -151,7 +155,7 @@ func (l *Ledger) save(ctx context.Context) error {
 	}
 	revision, err := l.store.Swap(ctx, l.revision, data)
 	if err == nil {
-		l.stored, l.revision = l.current, revision
+		l.stored, l.revision, l.storedConfirmation = l.current, revision, l.current.confirmedAt
 	}
 	return err
 }

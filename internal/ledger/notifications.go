@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/history"
 	"github.com/azdrift/azdrift/notify"
 )
 
@@ -132,7 +133,7 @@ func (r *record) news(route Route, ignores Ignores, now time.Time) News {
 	case !route.Pager && !route.matches(f.ID, r.Routing): // Whoever has it now is reminded.
 	case r.Ack.expired(now) && last.At.Before(r.Ack.Until):
 		news.Event = notify.EventReminder
-		news.Detail = strings.TrimSpace("Its ack (" + r.Ack.Reason + ") ran out at " + r.Ack.Until.UTC().Format(time.DateTime) + " UTC. " + news.Detail)
+		news.Detail = strings.TrimSpace("Its ack (" + r.Ack.Reason + ") ran out at " + history.Timestamp(r.Ack.Until) + ". " + news.Detail)
 	case f.Severity == compare.Critical && route.RemindAfter > 0 && now.Sub(last.At) >= route.RemindAfter:
 		news.Event = notify.EventReminder
 	}

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/azdrift/azdrift/internal/history"
-
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/catalog"
+	"github.com/azdrift/azdrift/internal/history"
 )
 
 const (
@@ -118,7 +117,6 @@ type observer struct {
 	now time.Time
 	// sharedAndOpen are the shared resources that had some other finding before it.
 	sharedAndOpen map[string]bool
-	profiles      profiles
 }
 
 func (c *contents) observe(observation Observation, now time.Time) {
@@ -262,12 +260,14 @@ func (o *observer) observeResource(r *record, result *SourceResult, resource *co
 				Kind: history.Replaced, Source: resource.Source, Address: resource.Address, ID: resource.ID, Detail: "It was created again at " + seen.Created + ".",
 			})
 		}
-		seen.Values = o.profiles.share(seen.Values)
 		r.Seen = seen
 	}
 	// A run may be about to record a deletion in its state. One that was feared already does not wait.
 	deferred := result.Busy && f != nil && f.Class == compare.ClassDeleted && !r.Open.critical()
 	r.observeFinding(f, resource, result.Doubtful, o.now)
+	if r.Open != nil && r.Open.LastSeen.Equal(o.now) {
+		o.confirmedAt = o.now
+	}
 	switch {
 	case r.Open == nil:
 	case deferred:

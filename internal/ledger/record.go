@@ -95,7 +95,7 @@ func sameSeen(a, b compare.Seen) bool {
 		maps.Equal(a.Overridden, b.Overridden) && slices.Equal(a.Agreed, b.Agreed) && maps.Equal(a.Trusted, b.Trusted) && a.Serial == b.Serial
 }
 
-// equal leaves out the wording, which is stored with the next LastSeen.
+// equal leaves out the wording and LastSeen, which [Ledger.save] stores now and then.
 func (o *openFinding) equal(other *openFinding) bool {
 	if o == other || o == nil || other == nil {
 		return o == other
@@ -104,7 +104,7 @@ func (o *openFinding) equal(other *openFinding) bool {
 	sameChange := func(a, b compare.Change) bool {
 		return a.Attribute == b.Attribute && a.Wanted() == b.Wanted() && a.Live == b.Live && a.Expected == b.Expected && a.Outcome == b.Outcome
 	}
-	return o.FirstSeen.Equal(other.FirstSeen) && o.LastSeen.Equal(other.LastSeen) && o.Carried == other.Carried &&
+	return o.FirstSeen.Equal(other.FirstSeen) && o.Carried == other.Carried &&
 		a.Address == b.Address && a.Severity == b.Severity && a.Outcome == b.Outcome && a.Class == b.Class && a.Basis == b.Basis &&
 		a.Unconfirmed == b.Unconfirmed && a.Shared == b.Shared && a.LockID == b.LockID && a.NoLock == b.NoLock &&
 		slices.EqualFunc(a.Changes, b.Changes, sameChange) &&

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/history"
 )
 
 // Snapshot is the ledger at one moment, and never changes. The zero value is empty.
@@ -26,7 +27,7 @@ type Entry struct {
 func (r *record) entry() Entry {
 	e := Entry{Finding: r.Open.Finding.Finding, Protection: r.Open.Finding.protection, Deferred: r.Ack != nil && r.Ack.deferral}
 	if r.Open.Carried {
-		e.Staleness = "Last confirmed at " + r.Open.LastSeen.UTC().Format(time.DateTime) + " UTC; it could not be checked since."
+		e.Staleness = "Last confirmed at " + history.Timestamp(r.Open.LastSeen) + "; it could not be checked since."
 	}
 	return e
 }

@@ -180,8 +180,8 @@ func (r *Runner) updateResources(ctx context.Context, scan *Scan, locked guard.O
 	if scan.scope == nil {
 		r.Resources.Store(report.NewResourceTable(resources))
 	} else {
-		resources = slices.DeleteFunc(resources, func(r report.Resource) bool { return !scan.scope.Has(compare.Key(r.ID)) })
-		r.Resources.Store(r.Resources.Load().With(resources))
+		outside := func(r report.Resource) bool { return !scan.scope.Has(compare.Key(r.ID)) }
+		r.Resources.Store(r.Resources.Load().With(slices.DeleteFunc(slices.Collect(resources), outside)))
 	}
 	return hints
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"iter"
 	"log/slog"
 	"maps"
 	"slices"
@@ -61,9 +62,8 @@ func (s *Scanner) Scan(ctx context.Context, now time.Time, options ScanOptions) 
 	}
 	r := scan.report(findings, nil, nil)
 	if options.Resources {
-		var hints []string
-		r.Resources, hints = scan.listResources(ctx, guard.Outcome{})
-		r.Hints = append(r.Hints, hints...)
+		resources, hints := scan.listResources(ctx, guard.Outcome{})
+		r.Resources, r.Hints = slices.AppendSeq([]report.Resource{}, resources), append(r.Hints, hints...)
 	}
 	return r
 }
@@ -208,7 +208,7 @@ func (s *Scan) guardInput(findings []compare.Finding, snapshot ledger.Snapshot) 
 }
 
 // listResources returns every resource, with what would stop its destroy.
-func (s *Scan) listResources(ctx context.Context, locked guard.Outcome) (resources []report.Resource, hints []string) {
+func (s *Scan) listResources(ctx context.Context, locked guard.Outcome) (resources iter.Seq[report.Resource], hints []string) {
 	return s.locks.Resources(ctx, s.guardInput(nil, s.before).Sources, locked)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/hint"
+	"github.com/azdrift/azdrift/internal/history"
 	"github.com/azdrift/azdrift/internal/sources"
 	"github.com/azdrift/azdrift/state"
 )
@@ -40,7 +41,7 @@ func (c *checker) stateLockOf(ctx context.Context, unit *sources.Unit, status st
 	lock := stateLock{busy: true, notes: []string{"a Terraform run holds the state, which may lag behind Azure until the run ends"}}
 	if c.now.Sub(since) > longestRun {
 		lock.stale = hint.New(
-			"Terraform's lock or lease has held the state since "+since.UTC().Format(time.DateTime)+" UTC, so a run may have crashed and left it out of date",
+			"Terraform's lock or lease has held the state since "+history.Timestamp(since)+", so a run may have crashed and left it out of date",
 			"If no run is active, run `"+unit.Program()+" force-unlock`. Until then azdrift releases no lock of this source.")
 	}
 	return lock

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"hash/maphash"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -11,7 +12,11 @@ import (
 	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
-const openResources, maxPageResources = 12, 2000
+const (
+	openResources, maxPageResources = 12, 2000
+	// maxRows lets a table grow past a page, so that it is seldom trimmed.
+	maxRows = 2 * maxPageResources
+)
 
 // ResourceTable is as much of the list of all resources as a page shows. A daemon keeps
 // it in place of the list, which can be fifty times as long. It is never changed.
@@ -42,26 +47,26 @@ type pageResource struct {
 var protectionTones = map[Protection]pageTone{Unprotected: toneWarning, ProtectionUnknown: toneQuiet, ByPreventDestroy: toneInfo, ByLock: toneGood}
 
 // NewResourceTable keeps the resources that most need a look.
-func NewResourceTable(resources []Resource) *ResourceTable {
-	rows := make([]pageResource, len(resources))
-	for i := range resources {
-		rows[i] = pageResourceOf(&resources[i])
+func NewResourceTable(resources iter.Seq[Resource]) *ResourceTable {
+	t := &ResourceTable{omitted: map[resourceKey]Protection{}, counts: protectionCounts{}}
+	for r := range resources {
+		t.rows = append(t.rows, pageResourceOf(&r))
+		if t.counts[r.Protection]++; len(t.rows) == maxRows {
+			t.trim()
+		}
 	}
-	t := &ResourceTable{rows: rows, counts: countProtections(resources)}
-	return t.trimmed(maxPageResources)
+	t.trim()
+	return t
 }
 
-// trimmed sorts the rows and, if there are more than limit, keeps a page of them.
-func (t *ResourceTable) trimmed(limit int) *ResourceTable {
-	if slices.SortFunc(t.rows, byUrgency); len(t.rows) > limit {
-		omitted := make(map[resourceKey]Protection, max(len(t.omitted), len(t.rows)))
-		maps.Copy(omitted, t.omitted)
-		for _, row := range t.rows[maxPageResources:] {
-			omitted[row.key] = row.protection
-		}
-		t.rows, t.omitted = slices.Clone(t.rows[:maxPageResources]), omitted
+// trim sorts the rows, and keeps a page of them.
+func (t *ResourceTable) trim() {
+	slices.SortFunc(t.rows, byUrgency)
+	kept := min(len(t.rows), maxPageResources)
+	for _, row := range t.rows[kept:] {
+		t.omitted[row.key] = row.protection
 	}
-	return t
+	t.rows = t.rows[:kept]
 }
 
 // With returns the table with newer results for some resources.
@@ -89,7 +94,11 @@ func (t *ResourceTable) With(resources []Resource) *ResourceTable {
 			updated.counts[before]--
 		}
 	}
-	return updated.trimmed(2 * maxPageResources) // The slack makes trimming rare, since it copies the map.
+	if slices.SortFunc(updated.rows, byUrgency); len(updated.rows) > maxRows {
+		updated.omitted = maps.Clone(t.omitted)
+		updated.trim()
+	}
+	return updated
 }
 
 func pageResourceOf(r *Resource) pageResource {

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -118,7 +119,7 @@ func TestResourceTableCountsWhatItHasNoRowFor(t *testing.T) {
 		t.Helper()
 		renderPage(t, Page{Report: &Report{}, Watch: &Watch{Resources: table}}, want...)
 	}
-	first := NewResourceTable(all)
+	first := NewResourceTable(slices.Values(all))
 	unlocked := first.With([]Resource{account(0, ""), account(2999, ""), account(3000, "")})
 	show(unlocked, "a lock for 2998, prevent_destroy for 0, nothing for 3.", "account02999", "And 1001 more")
 	show(unlocked.With([]Resource{account(2999, "keep")}), "a lock for 2999, prevent_destroy for 0, nothing for 2.", "And 1001 more")

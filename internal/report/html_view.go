@@ -112,7 +112,7 @@ func viewOf(p Page) *pageView {
 	v.Sections = sectionsOf(r.Findings)
 	v.Sources = excerptOf(r.pageSources(), openSources, maxPageSources)
 	watch := cmp.Or(p.Watch, &Watch{})
-	table := cmp.Or(watch.Resources, NewResourceTable(r.Resources))
+	table := cmp.Or(watch.Resources, NewResourceTable(slices.Values(r.Resources)))
 	v.Resources, v.Protection = table.excerpt(), table.counts.summary(r.Summary.Unwatched)
 	if h := watch.History; h != nil {
 		v.Acks, v.Events = excerptOf(h.Acks, openAcks, maxPageAcks), excerptOf(h.Events, openEvents, maxPageEvents)
