@@ -72,7 +72,7 @@ func (r *Result) markShared(shared map[string][]*Resource) {
 		if f.Shared {
 			continue
 		}
-		f.Shared, f.Notes = true, append(f.Notes, "Also managed by "+sharers(shared[key], resource.Source)+".")
+		f.Shared, f.Notes = true, append(slices.Clip(f.Notes), "Also managed by "+sharers(shared[key], resource.Source)+".")
 		if f.Severity == Info {
 			f.Severity = Warning
 		}

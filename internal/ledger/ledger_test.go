@@ -42,6 +42,26 @@ func TestFailedWriteIsMadeUpLater(t *testing.T) {
 	}
 }
 
+func TestSeeingAFindingAgainIsStoredHourlyAndByEachProcess(t *testing.T) {
+	store, now := &memoryStore{}, time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
+	clock := func() time.Time { return now }
+	daemon := New(store, clock)
+	for i, step := range []struct {
+		ledger *Ledger
+		after  time.Duration
+		stored bool
+	}{{daemon, 0, true}, {daemon, time.Minute, false}, {daemon, 58 * time.Minute, false}, {daemon, time.Minute, true}, {New(store, clock), time.Minute, true}} {
+		now = now.Add(step.after)
+		succeed(t, step.ledger.Observe(t.Context(), Observation{Sources: []SourceResult{verdict("prod", "a=critical")}}))
+		stored, err := decode(store.data)
+		succeed(t, err)
+		key := Key{"prod", "a"}
+		if stored.open(key).LastSeen.Equal(now) != step.stored || !step.ledger.current.open(key).LastSeen.Equal(now) || !step.ledger.Stored() {
+			t.Errorf("step %d: stored %v at %v", i, stored.open(key).LastSeen, now)
+		}
+	}
+}
+
 func TestUnreadableLedgerIsNotTakenForDamaged(t *testing.T) {
 	store := Directory(t.TempDir())
 	succeed(t, os.Mkdir(store.String(), 0o700))
@@ -55,7 +75,7 @@ func TestEveryStoredFieldCountsAsAChange(t *testing.T) {
 	noticesEachField(t, (*contents).equal)
 	noticesEachField(t, (*source).equal, "Failure")
 	noticesEachField(t, (*record).equal)
-	noticesEachField(t, (*openFinding).equal, "Unknown")
+	noticesEachField(t, (*openFinding).equal, "Unknown", "LastSeen")
 	noticesEachField(t, func(a, b *compare.Seen) bool { return sameSeen(*a, *b) })
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/azdrift/azdrift/state"
 )
 
-// Cache spares a daemon's passes the states and configurations that have not
+// Cache spares a daemon's passes the states, configurations and verdicts that have not
 // changed. It is only ever in memory. A scoped scan may use it beside a full one.
 type Cache struct {
 	mutex sync.Mutex
@@ -45,12 +45,14 @@ type cached struct {
 	declaredFor [sha256.Size]byte
 	// receipts are for the lookups behind config, which must hold too.
 	receipts []receipt
+	// verdict is nil unless a later pass may repeat it.
+	verdict *lastVerdict
 	// firstLocked is when the state was first seen under the lock that it has now.
 	firstLocked time.Time
 }
 
 // Work counts what a pass could not take from its cache.
-type Work struct{ StatesRead, ConfigurationsEvaluated int }
+type Work struct{ StatesRead, ConfigurationsEvaluated, SourcesJudged int }
 
 // beginScan returns what finding the states took of their configurations. Only a
 // full pass evicts: any other meets too few sources to tell which are gone.
@@ -100,8 +102,8 @@ func (c *Cache) statesIn(blob string) (names []string) {
 	return names
 }
 
-// readState always asks the backend, so that a state which has gone, or is held,
-// is seen to be.
+// readState returns no state if it is the one in the cache. It always asks the
+// backend, so that a state which has gone, or is locked, is seen to be.
 func (c *cached) readState(ctx context.Context, entry *state.Entry, keep prior.Keep, work *Work) (*state.State, state.Status, error) {
 	known := ""
 	if c != nil && c.where == entry.Where && (keep == nil || reflect.DeepEqual(c.stateKeeps, keep)) {
@@ -112,7 +114,7 @@ func (c *cached) readState(ctx context.Context, entry *state.Entry, keep prior.K
 	case err != nil:
 		return nil, status, err
 	case read == nil:
-		return c.state.expand(), status, nil
+		return nil, status, nil
 	}
 	work.StatesRead++
 	if c != nil {
@@ -155,6 +157,7 @@ func (c *cached) lockedSince(status state.Status, now time.Time) time.Time {
 
 func (s *Scan) work() (sum Work) {
 	for _, r := range s.results {
+		sum.SourcesJudged += r.work.SourcesJudged
 		sum.StatesRead += r.work.StatesRead
 		sum.ConfigurationsEvaluated += r.work.ConfigurationsEvaluated
 	}

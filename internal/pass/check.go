@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/azdrift/azdrift/compare"
-	"github.com/azdrift/azdrift/internal/armid"
 	"github.com/azdrift/azdrift/internal/discover"
 	"github.com/azdrift/azdrift/internal/guard"
 	"github.com/azdrift/azdrift/internal/hint"
@@ -18,7 +16,6 @@ import (
 	"github.com/azdrift/azdrift/internal/report"
 	"github.com/azdrift/azdrift/internal/settings"
 	"github.com/azdrift/azdrift/internal/sources"
-	"github.com/azdrift/azdrift/internal/tfconfig"
 	"github.com/azdrift/azdrift/state"
 )
 
@@ -101,54 +98,41 @@ func (c *checker) checkUnit(ctx context.Context, unit *sources.Unit) (result, er
 	if err != nil {
 		return c.unreadable(unit, err), err
 	}
-	// Deleted resources that a refresh has dropped stay in sight for as long as they are declared.
-	instances := compare.WithVanished(read.Instances, c.before.Findings(unit.Name))
-	included, excludedKeys, notes := withoutExcluded(instances, unit.Exclude)
-
-	state := tfconfig.State{Instances: instances, Modules: read.Modules, Prior: read.Prior, Answers: map[tfconfig.LookupKey]tfconfig.Answer{}}
-	evaluated := sync.OnceValue(func() evaluation { return configuration.evaluate(ctx, state, &work) })
-	memory := c.recall(ctx, unit.Name, c.refsIn(unit.Name, included, func() *compare.Config { return evaluated().config }))
-	live := c.startReading(ctx, memory.refs) // The wait for Azure overlaps the evaluation.
-	config := evaluated()
-	input := &compare.Source{
-		Name: unit.Name, State: dependedOn(included, config.config), Managed: read.ManagedByType, Serial: read.Serial, Config: config.config, ProviderVersion: unit.ProviderVersion,
-		Live: <-live, Seen: memory.seen,
+	var j *judgement
+	if read == nil {
+		j = c.repeat(ctx, unit, cached, configuration)
 	}
-	addArguments(ctx, input, unit)
-	verdict, fromGraph := c.judge(ctx, input, memory)
+	if j == nil {
+		if read == nil {
+			read = cached.state.expand()
+		}
+		j = c.judgeUnit(ctx, unit, configuration, read, &work)
+		c.keepVerdict(cached, j)
+	}
+	input, verdict := j.input, &j.verdict
 	locked := c.locks.Involves(ctx, verdict.Resources, c.before)
 	lock := c.stateLockOf(ctx, unit, status, cached, locked || anyGone(input.Live))
-	if c.visitor.Visit != nil {
-		c.visitor.Visit(Reading{unit, input, state, &verdict, c.inventory})
-	}
-
 	r := result{
-		errors: slices.Concat([]report.Error(config.errors), problemsOf(unit.Name, verdict)), configErrors: config.errors,
-		staleLock: lock.stale, notes: append(notes, lock.notes...), live: liveBehind(verdict.Findings, input.Live), fromGraph: fromGraph, work: work,
+		errors: slices.Concat([]report.Error(j.configErrors), problemsOf(unit.Name, verdict)), configErrors: j.configErrors,
+		staleLock: lock.stale, notes: slices.Concat(j.notes, lock.notes, unit.Environment.Notes),
+		live: liveBehind(verdict.Findings, input.Live), fromGraph: j.fromGraph, work: work, pairing: pairingOf(unit, input.Config, verdict),
 	}
-	r.notes = append(r.notes, unit.Environment.Notes...)
-	r.pairing, r.supplying = pairingOf(unit, config.config, &verdict), supplyingFiles(ctx, unit, config.config, &verdict)
+	if len(j.lacking) > 0 {
+		r.supplying = unit.VarFilesSetting(ctx, j.lacking)
+	}
 	r.SourceResult = ledger.SourceResult{
-		Name: unit.Name, Result: c.complete(verdict, unit), Failure: c.lesserFailure(memory.refs, lock),
-		Doubtful: len(config.errors) > 0 || verdict.Mismatch, Busy: lock.busy, ExcludedKeys: excludedKeys,
-		Routing: c.routing(ctx, input, memory.refs, &verdict),
+		Name: unit.Name, Result: c.complete(*verdict, unit), Failure: c.lesserFailure(j.memory.refs, lock),
+		Doubtful: len(j.configErrors) > 0 || verdict.Mismatch, Busy: lock.busy, ExcludedKeys: j.excludedKeys, Routing: c.routing(ctx, j),
 	}
 	// The input is large, so it is kept only if the guard may take a second look.
-	if locked || c.Settings.Locks.Mode == settings.LocksEnforce && slices.ContainsFunc(verdict.Findings, lockable) {
+	if locked || c.mayLock(verdict) {
 		r.Input = input
 	}
 	return r, nil
 }
 
-// dependedOn drops what a keep-list brought in, and the evaluation then had no use for.
-func dependedOn(instances []compare.Instance, config *compare.Config) []compare.Instance {
-	unused := func(instance compare.Instance) bool {
-		return compare.StateSchema(instance.Type) == nil && (config == nil || config.Declarations[instance.Address].Address == "")
-	}
-	if !slices.ContainsFunc(instances, unused) {
-		return instances
-	}
-	return slices.DeleteFunc(slices.Clone(instances), unused)
+func (c *checker) mayLock(verdict *compare.Result) bool {
+	return c.Settings.Locks.Mode == settings.LocksEnforce && slices.ContainsFunc(verdict.Findings, lockable)
 }
 
 func lockable(f compare.Finding) bool { return guard.Lockable(&f) }
@@ -166,56 +150,7 @@ func (c *checker) unreadable(unit *sources.Unit, err error) (r result) {
 	}
 }
 
-// withoutExcluded drops the instances in excluded subscriptions, and counts the watched ones.
-func withoutExcluded(instances []compare.Instance, excludes []settings.Exclude) (included []compare.Instance, keys, notes []string) {
-	for _, exclude := range excludes {
-		if exclude.Subscription == "" {
-			continue
-		}
-		earlier, dropped := len(keys), map[string]bool{}
-		for _, ref := range compare.Refs(instances) {
-			if isExcluded(cmp.Or(ref.ARMID, ref.ID), exclude) {
-				keys, dropped[ref.ID] = append(keys, compare.Key(ref.ID)), true
-			}
-		}
-		if count := len(keys) - earlier; count > 0 {
-			instances = slices.DeleteFunc(slices.Clone(instances), func(instance compare.Instance) bool {
-				return dropped[instance.ID] || isExcluded(instance.ID, exclude)
-			})
-			notes = append(notes, fmt.Sprintf("%d excluded in subscription %s: %s", count, exclude.Subscription, exclude.Reason))
-		}
-	}
-	return instances, keys, notes
-}
-
-func isExcluded(id string, exclude settings.Exclude) bool {
-	return exclude.Subscription != "" && armid.ID(id).Within(armid.OfSubscription(exclude.Subscription))
-}
-
-// memory is what the ledger and our locks know of a source's resources.
-type memory struct {
-	// refs ask about the conversions that either knows of.
-	refs   []compare.Ref
-	seen   map[string]compare.Seen
-	locked map[string]guard.Recalled
-}
-
-func (c *checker) recall(ctx context.Context, name string, refs []compare.Ref) memory {
-	m := memory{refs, c.before.Seen(name, refs), c.locks.Recall(ctx, name, refs, c.before, c.names)}
-	for i, ref := range refs {
-		key := compare.Key(ref.ID)
-		m.refs[i].AskConversion = m.locked[key].Converting || c.before.Converting(ledger.Key{Source: name, Resource: key})
-		if f := c.before.Finding(ledger.Key{Source: name, Resource: key}); f != nil {
-			m.refs[i].Urgent, m.refs[i].WasGone = true, f.Class == compare.ClassDeleted && f.Severity == compare.Critical
-		}
-	}
-	for key, recalled := range m.locked {
-		m.seen[key] = recalled.AddTo(m.seen[key])
-	}
-	return m
-}
-
-func problemsOf(name string, verdict compare.Result) []report.Error {
+func problemsOf(name string, verdict *compare.Result) []report.Error {
 	var errs []report.Error
 	for _, problem := range verdict.Problems {
 		errs = append(errs, report.Error{Source: name, Message: problem.Message, Hint: problem.Hint, Unanswered: problem.Unanswered})
@@ -223,17 +158,11 @@ func problemsOf(name string, verdict compare.Result) []report.Error {
 	return errs
 }
 
-// complete gives the findings their commit and the attribution that is at hand, and
-// drops what nobody will need: a scan holds every verdict until its end.
+// complete gives the findings their commit, and the attribution that is at hand.
 func (c *checker) complete(verdict compare.Result, unit *sources.Unit) *compare.Result {
 	for i := range verdict.Findings {
 		f := &verdict.Findings[i]
 		f.Commit, f.CodeURL, f.ChangedBy = unit.Commit, unit.CodeURL(f.Position), c.changedBy(f)
-	}
-	if c.forLedger {
-		verdict.Seen = c.before.Unrecorded(unit.Name, &verdict)
-	} else {
-		verdict.Seen = nil
 	}
 	return &verdict
 }

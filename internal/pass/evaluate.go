@@ -82,6 +82,11 @@ func (c *configuration) reload(ctx context.Context, state *tfconfig.State) {
 	}
 }
 
+// unchanged reports whether the cache's configuration holds, for the state that it was evaluated with.
+func (c *configuration) unchanged(ctx context.Context) bool {
+	return c.unit.TFDir == "" || c.evaluator == nil && c.err == nil && len(c.unfetched) == 0 && c.lookups.hold(ctx, c.cached.receipts)
+}
+
 func (c *configuration) declare(ctx context.Context, state tfconfig.State, work *Work) (config *compare.Config, err error) {
 	var sum [sha256.Size]byte
 	if c.cached != nil {

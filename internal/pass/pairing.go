@@ -8,17 +8,17 @@ import (
 	"strings"
 
 	"github.com/azdrift/azdrift/compare"
-	"github.com/azdrift/azdrift/internal/discover"
 	"github.com/azdrift/azdrift/internal/remedy"
 	"github.com/azdrift/azdrift/internal/report"
 	"github.com/azdrift/azdrift/internal/sources"
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
 
-// addArguments says how Terraform is run for a unit.
-func addArguments(ctx context.Context, input *compare.Source, unit *sources.Unit) {
+// inputOf starts the judge's input with how Terraform is run for a unit.
+func inputOf(ctx context.Context, unit *sources.Unit, config *compare.Config) *compare.Source {
+	input := &compare.Source{Name: unit.Name, Config: config, ProviderVersion: unit.ProviderVersion}
 	if unit.TFDir == "" {
-		return
+		return input
 	}
 	a := unit.Arguments(ctx)
 	for i := 0; input.Config != nil && i < len(input.Config.Guesses); i++ {
@@ -28,6 +28,7 @@ func addArguments(ctx context.Context, input *compare.Source, unit *sources.Unit
 	}
 	input.Workspace, input.VarFiles, input.VarNames, input.BackendConfig = unit.Workspace, a.VarFiles, a.Vars, a.BackendConfig
 	input.Environment, input.StateGuessed, input.Terragrunt = unit.Environment.Name, unit.Environment.StateGuessed, unit.Terragrunt()
+	return input
 }
 
 // pairingOf returns nil unless azdrift chose some of a unit's inputs.
@@ -67,9 +68,8 @@ func filesOf(args []tfmodule.VarArg) []string {
 	return files
 }
 
-// supplyingFiles returns the var files that set what a verdict lacks: a variable with no
-// value, or one on whose default a finding rests.
-func supplyingFiles(ctx context.Context, unit *sources.Unit, config *compare.Config, verdict *compare.Result) []discover.VarFile {
+// lackingVariables returns those that have no value, and those on whose default a finding rests.
+func lackingVariables(config *compare.Config, verdict *compare.Result) []string {
 	if config == nil {
 		return nil
 	}
@@ -84,13 +84,10 @@ func supplyingFiles(ctx context.Context, unit *sources.Unit, config *compare.Con
 			lacking = slices.Concat(lacking, d.Settings[change.Attribute].Defaults, d.NullDefaults[change.Attribute])
 		}
 	}
-	if len(lacking) == 0 {
-		return nil
-	}
 	for i, name := range lacking {
 		lacking[i] = strings.TrimPrefix(name, "var.")
 	}
-	return unit.VarFilesSetting(ctx, lacking)
+	return lacking
 }
 
 // maxVarFileHints bounds the sources that get a hint of their own.

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/azdrift/azdrift/compare"
@@ -57,12 +56,13 @@ type router struct {
 
 // routing returns [ledger.SourceResult.Routing]. Tags are remembered before there is a
 // finding, since a resource that is gone has none.
-func (c *checker) routing(ctx context.Context, input *compare.Source, refs []compare.Ref, verdict *compare.Result) map[string]ledger.Routing {
+func (c *checker) routing(ctx context.Context, j *judgement) map[string]ledger.Routing {
 	if !slices.ContainsFunc(c.routes, func(r ledger.Route) bool { return len(r.Tags)+len(r.Subscriptions) > 0 }) {
 		return nil
 	}
+	input, verdict := j.input, &j.verdict
 	r := router{input.Name, c.before, []map[string]compare.Live{input.Live, input.More}, map[string]string{}}
-	for _, ref := range refs {
+	for _, ref := range j.refs {
 		if ref.ARMID != "" {
 			r.armIDs[compare.Key(ref.ID)] = ref.ARMID
 		}
@@ -80,19 +80,12 @@ func (c *checker) routing(ctx context.Context, input *compare.Source, refs []com
 			routings[key.Resource] = routing
 		}
 	}
-	keysByAddress := sync.OnceValue(func() map[string]string {
-		keys := make(map[string]string, len(input.State))
-		for i := range input.State {
-			keys[input.State[i].Address] = compare.Key(input.State[i].ID)
-		}
-		return keys
-	})
 	for i := range verdict.Findings {
 		key := ledger.KeyOf(&verdict.Findings[i]).Resource
 		routing, tags := r.own(key), r.inherited(key)
 		// What goes with a resource has no finding of its own, and may be another team's.
 		for _, child := range verdict.Findings[i].Children {
-			for name, values := range r.tags(keysByAddress()[child.Address]) {
+			for name, values := range r.tags(j.childKeys[child.Address]) {
 				tags[name] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(tags[name], values))))
 			}
 		}
@@ -100,6 +93,22 @@ func (c *checker) routing(ctx context.Context, input *compare.Source, refs []com
 		routings[key] = routing
 	}
 	return routings
+}
+
+// childKeys returns, by address, the keys of the findings' children.
+func childKeys(state []compare.Instance, findings []compare.Finding) map[string]string {
+	keys := map[string]string{}
+	for i := range findings {
+		for _, child := range findings[i].Children {
+			keys[child.Address] = ""
+		}
+	}
+	for i := range state {
+		if _, isChild := keys[state[i].Address]; isChild {
+			keys[state[i].Address] = compare.Key(state[i].ID)
+		}
+	}
+	return keys
 }
 
 func (r router) read(key string) (live compare.Live, asked bool) {

@@ -152,11 +152,17 @@ func (w world) scan() clitest.Report {
 // checked fails the test if a report holds a secret.
 func (w world) checked(r *report.Report) clitest.Report {
 	w.Helper()
-	var text strings.Builder
-	if w.Must(report.WriteJSON(&text, r)); strings.Contains(text.String(), "CANARY") || strings.Contains(text.String(), armsim.ClientSecret) {
-		w.Errorf("a secret is in:\n%s", &text)
+	if text := w.asJSON(r); strings.Contains(text, "CANARY") || strings.Contains(text, armsim.ClientSecret) {
+		w.Errorf("a secret is in:\n%s", text)
 	}
 	return clitest.Report{Report: *r}
+}
+
+func (w world) asJSON(r *report.Report) string {
+	w.Helper()
+	var text strings.Builder
+	w.Must(report.WriteJSON(&text, r))
+	return text.String()
 }
 
 // pass makes a full one, in which the webhook must hear just this.

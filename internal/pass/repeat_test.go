@@ -1,0 +1,108 @@
+package pass_test
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/azdrift/azdrift/internal/armsim"
+	"github.com/azdrift/azdrift/internal/clitest"
+	"github.com/azdrift/azdrift/internal/ledger"
+	"github.com/azdrift/azdrift/internal/pass"
+)
+
+func TestAPassWithACacheReportsWhatOneWithoutDoes(t *testing.T) {
+	for seed := range uint64(24) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			w, random := newWorld(t), rand.New(rand.NewPCG(seed, 0))
+			changes := w.inBlobWithChanges(func() string { return []string{"LRS", "ZRS", "GRS"}[random.IntN(3)] })
+			cached, uncached := w.runner(), w.runner()
+			cached.Cache, uncached.Ledger = &pass.Cache{}, ledger.New(ledger.Directory(w.Path("other")), w.Now)
+			var made []int
+			repeats := 0
+			for n := range 22 {
+				if n%3 == 0 && n > 0 {
+					made = append(made, random.IntN(len(changes)))
+					changes[made[len(made)-1]]()
+				}
+				w.Advance(time.Minute)
+				got, want := cached.Run(t.Context(), pass.All), uncached.Run(t.Context(), pass.All)
+				if diff := cmp.Diff(w.asJSON(want.Report), w.asJSON(got.Report)); diff != "" {
+					t.Fatalf("pass %d, after changes %v:\n%s", n, made, diff)
+				}
+				repeats += want.Work.SourcesJudged - got.Work.SourcesJudged
+			}
+			if repeats == 0 {
+				t.Error("no verdict was repeated")
+			}
+		})
+	}
+}
+
+// inBlobWithChanges watches two accounts whose state has an ETag, and returns ways to change that.
+func (w world) inBlobWithChanges(replication func() string) []func() {
+	blobs := w.Blobs()
+	blobs.AddContainer("tfstate")
+	store := func(state []byte) { blobs.Put("tfstate", "prod.tfstate", state) }
+	declare := func(data clitest.Account) { w.Terraform("prod", data, clitest.Account{Name: "stlogs", Config: "LRS"}) }
+	store(clitest.StateOf("stdata", "stlogs"))
+	declare(clitest.Account{Name: "stdata", Config: "LRS"})
+	w.Write("prod/variables.tf", `variable "sku" { default = "LRS" }`)
+	w.SetLive("stdata", "LRS")
+	w.SetLive("stlogs", "LRS")
+	w.Configure(withConfig + "state = 'azblob+" + blobs.URL() + "/tfstate/prod.tfstate'\n")
+	// A change that the account is in no condition for is refused, and is then no change.
+	return []func(){
+		func() { w.SetLive("stdata", replication()) },
+		func() { _ = w.Azure.Delete(dataID) },
+		func() { _ = w.Azure.StartConversion(dataID, "Standard_ZRS") },
+		func() { _ = w.Azure.CompleteConversion(dataID) },
+		func() {
+			_ = w.Azure.Patch(dataID, `{"properties":{"isHnsEnabled":true}}`)
+			w.Azure.OmitFromLists("isHnsEnabled")
+		},
+		func() { w.Azure.Inject(armsim.Fault{Path: "/storageAccounts", Status: http.StatusForbidden}) },
+		w.Azure.ClearFaults,
+		func() { declare(clitest.Account{Name: "stdata", Config: replication()}) },
+		func() { declare(clitest.Account{Name: "stdata", Config: "var.sku"}) },
+		func() { w.Write("prod/variables.tf", `variable "sku" { default = "`+replication()+`" }`) },
+		func() {
+			store(bytes.Replace(clitest.StateOf("stdata", "stlogs"), []byte("LRS"), []byte(replication()), 1))
+		},
+		func() { store(clitest.StateOf("stlogs")) },
+	}
+}
+
+func TestAVerdictIsNotRepeatedPastTheLedgerOrAnUpstreamState(t *testing.T) {
+	w := newWorld(t)
+	upstream, own := w.stateServer(outputs("LRS")), w.stateServer(string(clitest.StateOf("stdata")))
+	w.borrow(upstreamSKU, upstream.block("/a"))
+	w.configure(withConfig + "state = '" + own.URL + "'\n")
+	daemon := w.runner()
+	daemon.Cache = &pass.Cache{}
+	settle := func(after string, critical int) {
+		t.Helper()
+		for n := range 3 {
+			if r := daemon.Run(t.Context(), pass.All); r.Report.Summary.Critical != critical || n == 2 && r.Work.SourcesJudged > 0 {
+				t.Fatalf("pass %d after %s: %+v, %+v", n, after, r.Report.Summary, r.Work)
+			}
+		}
+	}
+	settle("the start", 0)
+	upstream.next(outputs("ZRS"))
+	settle("an upstream change", 1)
+	w.code("var.unset", "LRS")
+	w.Write("prod/data.tf", `variable "unset" {}`)
+	w.SetLive("stdata", "ZRS")
+	settle("a conversion", 1)
+	own.next(strings.Replace(string(clitest.StateOf("stdata")), "LRS", "ZRS", 1))
+	settle("a refresh", 1)
+	w.Must(w.resolve("prod"))
+	settle("resolving it", 0)
+}
