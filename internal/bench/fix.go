@@ -54,11 +54,11 @@ func (b *bench) fix(ctx context.Context) error {
 
 func (b *bench) fixGrowth(ctx context.Context, name string, l layout, small, large fleet) error {
 	for _, args := range [][]string{{"fix"}, {"fix", "--write"}} {
-		part, err := b.fixOf(ctx, small, l, args)
+		part, err := median(5, func() (cost, error) { return b.fixOf(ctx, small, l, args) })
 		if err != nil {
 			return err
 		}
-		whole, err := b.fixOf(ctx, large, l, args)
+		whole, err := median(3, func() (cost, error) { return b.fixOf(ctx, large, l, args) })
 		if err != nil {
 			return err
 		}
