@@ -62,10 +62,9 @@ func (b *bench) fixGrowth(ctx context.Context, name string, l layout, small, lar
 		if err != nil {
 			return err
 		}
-		growth := float64(whole.cpu) / float64(part.cpu)
 		row(fmt.Sprintf("`azdrift %s`: %d of %d accounts, %s", strings.Join(args, " "), large.findings(), large.size(), name),
 			fmt.Sprintf("%s of CPU, %d MB; a tenth of it %s", whole.cpu.Round(10*time.Millisecond), whole.memory/megabyte, part.cpu.Round(10*time.Millisecond)),
-			judged("12 times the CPU of a tenth", growth <= 12, "%.1f times", growth))
+			grows(part, whole))
 	}
 	return nil
 }

@@ -27,6 +27,8 @@ type fleet struct {
 	Teams, AccountsEach int
 	// DriftEvery converts one in so many live accounts to ZRS. Zero converts none.
 	DriftEvery int
+	// PageSize is zero for the longest page that Azure was seen to send.
+	PageSize int
 }
 
 func (f fleet) size() int { return f.Teams * f.AccountsEach }

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Command bench measures azdrift and Terraform on generated fleets, against the
-// simulator, and prints the table of docs/development/benchmarks.md. Run it with make bench.
+// simulator, and prints the figures of docs/development/benchmarks.md. Run it with make bench.
 package main
 
 import (

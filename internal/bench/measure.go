@@ -101,6 +101,18 @@ func residentTree(pid int) int64 {
 	return size
 }
 
+// cpuOf is the time that a running process has had so far.
+func cpuOf(pid int) (cpu time.Duration) {
+	const user, system, tick = 13, 14, 10 * time.Millisecond
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	for i, field := range strings.Fields(string(stat)) {
+		if ticks, _ := strconv.Atoi(field); i == user || i == system {
+			cpu += time.Duration(ticks) * tick
+		}
+	}
+	return cpu
+}
+
 // statusBytes is zero for a process that has ended.
 func statusBytes(pid int, name string) int64 {
 	kilobytes, _ := strconv.ParseInt(strings.TrimSuffix(procField(fmt.Sprintf("/proc/%d/status", pid), name), " kB"), 10, 64)

@@ -23,6 +23,8 @@ const latency = 50 * time.Millisecond
 type order struct {
 	Fleet  fleet
 	Quotas bool
+	// Seed is a file of more resources, as a JSON array.
+	Seed string
 	// Convert is an account whose conversion is to start. Its event then arrives in the queue.
 	Convert string
 	// Fail is an account whose conversion is to fail, with no event.
@@ -64,6 +66,12 @@ func simulate() error {
 		if err := seed(server, o.Fleet); err != nil {
 			return err
 		}
+		if o.Seed != "" {
+			resources, err := os.ReadFile(o.Seed)
+			if err := errors.Join(err, server.Seed(resources)); err != nil {
+				return err
+			}
+		}
 		server.EnforceQuotas(o.Quotas)
 		answer := tally{
 			URL: server.URL(), CA: string(server.CAPEM()), Queue: queue.URL(),
@@ -90,6 +98,9 @@ func simulate() error {
 }
 
 func seed(server *armsim.Server, f fleet) error {
+	if f.PageSize > 0 {
+		server.SetPageSize(f.PageSize)
+	}
 	body := minified(recordedLive)
 	for team := range f.Teams {
 		for _, a := range f.accountsOf(team) {

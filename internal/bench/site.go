@@ -97,8 +97,7 @@ func (s *site) scan(ctx context.Context, args ...string) (cost, error) {
 	if err != nil {
 		return c, err
 	}
-	// A child reads it: a later one would inherit this process's peak.
-	printed, err := self(ctx, "summarise", s.path("report.json")).Output()
+	got, err := s.summary(ctx)
 	if err != nil {
 		return c, err
 	}
@@ -106,8 +105,8 @@ func (s *site) scan(ctx context.Context, args ...string) (cost, error) {
 	if s.sources == "" {
 		want.StateOnly = want.Checked
 	}
-	if string(printed) != want.String() || c.writes > 0 {
-		return c, fmt.Errorf("the scan made %d writes and reported %s, not %s", c.writes, printed, want)
+	if got != want || c.writes > 0 {
+		return c, fmt.Errorf("the scan made %d writes and reported %+v, not %+v", c.writes, got, want)
 	}
 	return c, nil
 }
@@ -118,9 +117,13 @@ type summary struct {
 	StateOnly                                   int `json:"state_only"`
 }
 
-func (s summary) String() string {
-	type plain summary
-	return fmt.Sprintf("%+v", plain(s))
+// summary has a child read the last JSON report: a later one would inherit this process's peak.
+func (s *site) summary(ctx context.Context) (got summary, err error) {
+	printed, err := self(ctx, "summarise", s.path("report.json")).Output()
+	if err == nil {
+		err = json.Unmarshal(printed, &got)
+	}
+	return got, err
 }
 
 func summarise(path string) error {
@@ -132,8 +135,7 @@ func summarise(path string) error {
 	if err := json.Unmarshal(text, &report); err != nil {
 		return err
 	}
-	_, err = fmt.Print(report.Summary)
-	return err
+	return json.NewEncoder(os.Stdout).Encode(report.Summary)
 }
 
 // refresh runs Terraform on the first team's directory. Quotas are off for it:
