@@ -78,9 +78,14 @@ func (r *resourceInstance) plannedAttributes(properties Values) iter.Seq[attribu
 		}
 	}
 	if r.isAzapi() {
-		return slices.Values(r.planAzapi(slices.Collect(recalled), properties))
+		return slices.Values(r.planAzapi(r.all(recalled), properties))
 	}
 	return recalled
+}
+
+// all collects attributes, which are too large to be copied each time that a slice grows.
+func (r *resourceInstance) all(attributes iter.Seq[attribute]) []attribute {
+	return slices.AppendSeq(make([]attribute, 0, len(r.typ.Attributes)), attributes)
 }
 
 func (r *resourceInstance) findLive(a *attribute, properties Values) {

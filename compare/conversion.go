@@ -41,7 +41,7 @@ func (r *resourceInstance) foreseeConversion() {
 func (r *resourceInstance) predictAfterConversion(target string, certain bool) {
 	after := maps.Clone(r.live.Properties)
 	after[r.typ.Conversion.ARM] = target
-	attributes := slices.Collect(r.plannedAttributes(after))
+	attributes := r.all(r.plannedAttributes(after))
 	converted := &attributes[slices.IndexFunc(attributes, func(a attribute) bool { return r.typ.Converts(a.Name) })]
 	from, to := r.liveValues[converted.Name], converted.live
 	if same(from, to) {

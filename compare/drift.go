@@ -12,7 +12,7 @@ func (r *resourceInstance) drift() effect {
 	if r.survey() && !r.typ.Suspects(r.live.Properties) {
 		return effect{}
 	}
-	attributes := slices.Collect(r.plannedAttributes(r.live.Properties))
+	attributes := r.all(r.plannedAttributes(r.live.Properties))
 	var e effect
 	e, r.planned = r.effectOf(attributes, r.live.Properties)
 	r.expect(e.alarming(), attributes)
@@ -63,7 +63,10 @@ func (r *resourceInstance) plans(name string) bool {
 
 func (r *resourceInstance) effectOf(attributes []attribute, properties Values) (effect, catalog.Plan) {
 	planned, milder := r.worstPlan(attributes, properties, withIgnores)
-	bare, _ := r.worstPlan(attributes, properties, withoutIgnores)
+	bare := planned
+	if slices.ContainsFunc(attributes, func(a attribute) bool { return a.ignored }) {
+		bare, _ = r.worstPlan(attributes, properties, withoutIgnores)
+	}
 	var e effect
 	for _, d := range planned.Diffs {
 		inPlan := r.diffOf(attributes, d)
@@ -217,8 +220,8 @@ func (r *resourceInstance) worstPlan(attributes []attribute, properties Values, 
 	var plans []catalog.Plan
 	for _, release := range r.provider.Releases(r.typ) {
 		input := catalog.Resource{
-			Live: Values{}, Wanted: Values{}, Properties: properties,
-			Written: map[string]bool{}, Ignored: map[string]bool{}, Unknown: map[string]bool{},
+			Live: make(Values, len(attributes)), Wanted: make(Values, len(attributes)), Properties: properties,
+			Written: make(map[string]bool, len(attributes)), Ignored: map[string]bool{}, Unknown: map[string]bool{},
 		}
 		for i := range attributes {
 			a := &attributes[i]

@@ -83,7 +83,7 @@ func (r *resourceInstance) explain() Explanation {
 	if r.live.Status != Found || !r.stays {
 		return x
 	}
-	attributes := slices.Collect(r.plannedAttributes(r.live.Properties))
+	attributes := r.all(r.plannedAttributes(r.live.Properties))
 	p, _ := r.worstPlan(attributes, r.live.Properties, withoutIgnores)
 	var open []attribute
 	for i := range attributes {

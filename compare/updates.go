@@ -99,7 +99,7 @@ func (r *resourceInstance) wholePlan() *wholePlan {
 	if r.declaration.Whole {
 		whole.typ = r.typ.Whole()
 	}
-	attributes := slices.Collect(whole.attributes(whole.live.Properties))
+	attributes := whole.all(whole.attributes(whole.live.Properties))
 	for i := range attributes {
 		whole.markUnknown(&attributes[i])
 	}

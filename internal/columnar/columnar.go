@@ -3,24 +3,49 @@
 // whose rows all agree as one cell.
 package columnar
 
-import "iter"
+import (
+	"iter"
+	"maps"
+	"slices"
+)
+
+// Column has a value for each row. The zero value has the zero value in all.
+type Column[V comparable] struct {
+	// Rows past the last cell repeat it.
+	cells []V
+}
+
+// At returns a row's value.
+func (c *Column[V]) At(row int) (value V) {
+	if len(c.cells) == 0 {
+		return value
+	}
+	return c.cells[min(row, len(c.cells)-1)]
+}
+
+// Set takes each row once, in order.
+func (c *Column[V]) Set(row int, value V) {
+	last := c.At(row)
+	if value == last {
+		return
+	}
+	for len(c.cells) <= row {
+		c.cells = append(c.cells, last)
+	}
+	c.cells[row] = value
+}
 
 // Table holds maps as rows. The zero value is empty. It may be read concurrently once
 // nothing more is added.
 type Table[V comparable] struct {
-	columns []column[V]
+	columns []keyed[V]
 	rows    int
 }
 
-// column has the values of one key. Rows past its last cell repeat that cell.
-type column[V comparable] struct {
-	key   string
-	cells []cell[V]
-}
-
-type cell[V comparable] struct {
-	value   V
-	present bool
+type keyed[V comparable] struct {
+	key     string
+	values  Column[V]
+	present Column[bool]
 }
 
 // Add stores a copy of a map, and returns its row.
@@ -28,38 +53,33 @@ func (t *Table[V]) Add(values map[string]V) (row int) {
 	row, known := t.rows, 0
 	t.rows++
 	for i := range t.columns {
-		value, present := values[t.columns[i].key]
-		if t.columns[i].set(row, cell[V]{value, present}); present {
+		if t.columns[i].set(row, values) {
 			known++
 		}
 	}
 	if known == len(values) {
 		return row
 	}
-	for key, value := range values {
-		if t.column(key) == nil {
-			added := column[V]{key, make([]cell[V], 1)}
-			added.set(row, cell[V]{value, true})
-			t.columns = append(t.columns, added)
+	for key := range values {
+		if !slices.ContainsFunc(t.columns, func(c keyed[V]) bool { return c.key == key }) {
+			t.columns = append(t.columns, keyed[V]{key: key})
+			t.columns[len(t.columns)-1].set(row, values)
 		}
 	}
 	return row
 }
 
-// Get returns one value of a row, or the zero value.
-func (t *Table[V]) Get(row int, key string) (value V) {
-	if c := t.column(key); c != nil {
-		return c.at(row).value
-	}
-	return value
+func (c *keyed[V]) set(row int, values map[string]V) bool {
+	value, present := values[c.key]
+	c.values.Set(row, value)
+	c.present.Set(row, present)
+	return present
 }
 
 // Map returns a new map that equals the one that was added as a row.
 func (t *Table[V]) Map(row int) map[string]V {
 	values := make(map[string]V, len(t.columns))
-	for key, value := range t.All(row) {
-		values[key] = value
-	}
+	maps.Insert(values, t.All(row))
 	return values
 }
 
@@ -67,32 +87,9 @@ func (t *Table[V]) Map(row int) map[string]V {
 func (t *Table[V]) All(row int) iter.Seq2[string, V] {
 	return func(yield func(string, V) bool) {
 		for i := range t.columns {
-			if c := t.columns[i].at(row); c.present && !yield(t.columns[i].key, c.value) {
+			if c := &t.columns[i]; c.present.At(row) && !yield(c.key, c.values.At(row)) {
 				return
 			}
 		}
 	}
-}
-
-func (t *Table[V]) column(key string) *column[V] {
-	for i := range t.columns {
-		if t.columns[i].key == key {
-			return &t.columns[i]
-		}
-	}
-	return nil
-}
-
-func (c *column[V]) at(row int) cell[V] { return c.cells[min(row, len(c.cells)-1)] }
-
-// set takes the rows in order.
-func (c *column[V]) set(row int, next cell[V]) {
-	last := c.at(row)
-	if next == last {
-		return
-	}
-	for len(c.cells) <= row {
-		c.cells = append(c.cells, last)
-	}
-	c.cells[row] = next
 }

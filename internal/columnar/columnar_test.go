@@ -28,7 +28,7 @@ func TestEachRowComesBackAsItWasAdded(t *testing.T) {
 		}
 		for row, want := range added {
 			clear(table.Map(row))
-			if got := table.Map(row); !maps.Equal(got, want) || table.Get(row, "5") != want["5"] || table.Get(row, "none") != "" {
+			if got := table.Map(row); !maps.Equal(got, want) {
 				t.Errorf("seed %d, row %d: got %v, want %v", seed, row, got, want)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/azdrift/azdrift/internal/history"
@@ -35,6 +36,8 @@ type contents struct {
 	// HasHistory is unset in a ledger that an earlier release wrote last.
 	HasHistory bool `json:"has_history,omitzero"`
 
+	// sourcesByResource is built when it is first needed, and anew after each change.
+	sourcesByResource func() map[string][]string
 	// confirmedAt is when this process last saw an open finding again.
 	confirmedAt time.Time
 }
@@ -68,7 +71,28 @@ func (c *contents) clone() *contents {
 	clone.Notices, clone.RetryAfter, clone.Conversions = slices.Clone(c.Notices), maps.Clone(c.RetryAfter), maps.Clone(c.Conversions)
 	clone.Events = slices.Clip(c.Events)
 	clone.Pages = maps.Clone(c.Pages)
+	clone.reindex()
 	return &clone
+}
+
+func (c *contents) reindex() {
+	c.sourcesByResource = sync.OnceValue(func() map[string][]string {
+		names := map[string][]string{}
+		for name, s := range c.Sources {
+			for key := range s.Records {
+				names[key] = append(names[key], name)
+			}
+		}
+		return names
+	})
+}
+
+// sourcesOf returns the sources that have a record of a resource, watched or not, in any order.
+func (c *contents) sourcesOf(resource string) []string {
+	if len(c.Sources) == 0 {
+		return nil
+	}
+	return c.sourcesByResource()[resource]
 }
 
 func (c *contents) equal(other *contents) bool {

@@ -43,7 +43,7 @@ type recordV1 struct {
 }
 
 func encode(c *contents) ([]byte, error) {
-	profiles := profiles{byHash: map[uint64][]int{}}
+	var profiles profiles
 	var stored recordV1
 	records := json.MarshalToFunc(func(encoder *jsontext.Encoder, r *record) error {
 		stored = recordV1{profiles.number(r.Seen.Values), r.Seen.Created, r.Seen.Expected, r.Seen.Overridden, r.Seen.Agreed, r.Seen.Trusted, r.Seen.Serial, *r}
@@ -90,6 +90,7 @@ func decode(data []byte) (*contents, error) {
 	if err := json.Unmarshal(data, &document, json.WithUnmarshalers(records)); err != nil || !document.isWhole() {
 		return nil, ErrDamaged
 	}
+	document.reindex()
 	return &document.contents, nil
 }
 

@@ -104,6 +104,7 @@ func (l *Ledger) updateAt(ctx context.Context, now time.Time, change func(*conte
 			damage, err = l.keepAside(ctx, data, revision)
 		}
 		change(l.current)
+		l.current.reindex()
 		if l.current.recordChanges(before, now); err == nil {
 			err = l.save(ctx)
 		}

@@ -117,6 +117,7 @@ type observer struct {
 	now time.Time
 	// sharedAndOpen are the shared resources that had some other finding before it.
 	sharedAndOpen map[string]bool
+	profiles      profiles
 }
 
 func (c *contents) observe(observation Observation, now time.Time) {
@@ -260,6 +261,7 @@ func (o *observer) observeResource(r *record, result *SourceResult, resource *co
 				Kind: history.Replaced, Source: resource.Source, Address: resource.Address, ID: resource.ID, Detail: "It was created again at " + seen.Created + ".",
 			})
 		}
+		seen.Values = o.profiles.share(seen.Values)
 		r.Seen = seen
 	}
 	// A run may be about to record a deletion in its state. One that was feared already does not wait.

@@ -8,7 +8,7 @@ import (
 )
 
 // profiles numbers each distinct set of watched values, from 1. Most resources of
-// an estate are alike, so each set is stored once.
+// an estate are alike, so each set is kept, and stored, once.
 type profiles struct {
 	all    []compare.Values
 	byHash map[uint64][]int
@@ -25,7 +25,18 @@ func (p *profiles) number(values compare.Values) int {
 			return n
 		}
 	}
+	if p.byHash == nil {
+		p.byHash = map[uint64][]int{}
+	}
 	p.all = append(p.all, values)
 	p.byHash[hash] = append(p.byHash[hash], len(p.all))
 	return len(p.all)
+}
+
+// share returns the first map that had these values.
+func (p *profiles) share(values compare.Values) compare.Values {
+	if n := p.number(values); n > 0 {
+		return p.all[n-1]
+	}
+	return values
 }

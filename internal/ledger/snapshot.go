@@ -112,13 +112,7 @@ func (s Snapshot) Sources() []string { return slices.Sorted(maps.Keys(s.contents
 
 // SourcesOf returns the watched sources that have a record of a resource, in any order.
 func (s Snapshot) SourcesOf(resource string) []string {
-	var names []string
-	for name, source := range s.contents.Sources {
-		if !source.absent() && source.Records[resource] != nil {
-			names = append(names, name)
-		}
-	}
-	return names
+	return slices.DeleteFunc(slices.Clone(s.contents.sourcesOf(resource)), func(name string) bool { return s.contents.Sources[name].absent() })
 }
 
 // RecentlyAbsent returns the sources that have gone missing too lately for that to be news.
@@ -170,11 +164,9 @@ func (c *contents) newest(key Key) *record {
 	if best != nil && c.Sources[bestName].watchedUntil(best).Equal(stillWatched) {
 		return best
 	}
-	for name, other := range c.Sources {
+	for _, name := range c.sourcesOf(key.Resource) {
+		other := c.Sources[name]
 		r := other.Records[key.Resource]
-		if r == nil {
-			continue
-		}
 		if best == nil || cmp.Or(
 			other.watchedUntil(r).Compare(c.Sources[bestName].watchedUntil(best)),
 			cmp.Compare(len(r.Seen.Expected), len(best.Seen.Expected)),

@@ -49,6 +49,7 @@ func openConfiguration(ctx context.Context, scan *checker, unit *sources.Unit, c
 		return c
 	}
 	c.options = unit.ConfigOptions()
+	c.options.Parser = &tfmodule.Parser{Files: map[string]tfmodule.File{}} // Each round of lookups loads the files again.
 	c.options.Fetch = unit.ModuleFetcher(func(address string, err error) { c.unfetched[address] = err })
 	switch {
 	case c.err != nil:
@@ -115,6 +116,7 @@ func (c *configuration) declare(ctx context.Context, state tfconfig.State, work 
 		}
 	}
 	receipts := c.lookups.receiptsOf(c.evaluator.Lookups())
+	clear(c.options.Parser.Files)
 	if c.evaluator, err = nil, cmp.Or(err, ctx.Err()); err == nil && c.reads != nil {
 		c.reads.Close()
 		c.cached.receipts = receipts

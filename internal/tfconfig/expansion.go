@@ -46,6 +46,7 @@ type Instance struct {
 	reads     int
 	module    *ModuleInstance
 	arguments map[symbol]*cell
+	scope     *tfeval.Scope
 }
 
 func (x *Expansion) uses(argument string) bool {
@@ -53,7 +54,12 @@ func (x *Expansion) uses(argument string) bool {
 }
 
 // Scope is that of the instance's arguments.
-func (r *Instance) Scope() *tfeval.Scope { return &tfeval.Scope{Resolver: r} }
+func (r *Instance) Scope() *tfeval.Scope {
+	if r.scope == nil {
+		r.scope = &tfeval.Scope{Resolver: r}
+	}
+	return r.scope
+}
 
 // Resolve implements [tfeval.Resolver].
 func (r *Instance) Resolve(reference hcl.Traversal) (tfeval.Value, hcl.Traversal) {

@@ -57,6 +57,8 @@ type Evaluator struct {
 	remote    map[string]*Node
 	postponed []postponedCall
 	nodes     []*Node // the root first
+	// moduleDirs has where each path.module leads. Finding that out follows every link on the way.
+	moduleDirs map[string]string
 	// guesses and unsetInputs are as in [compare.Config].
 	guesses, unsetInputs []string
 	instances            int
@@ -107,7 +109,7 @@ func Load(ctx context.Context, options tfmodule.Options, instances int) (*Evalua
 	if err := e.readInputs(root); err != nil {
 		return nil, err
 	}
-	e.remote = map[string]*Node{}
+	e.remote, e.moduleDirs = map[string]*Node{}, map[string]string{}
 	top := &Node{Module: root, path: "."}
 	e.Root = &ModuleInstance{evaluator: e, Node: top}
 	return e, e.loadTree(top)

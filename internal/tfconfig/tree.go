@@ -107,7 +107,10 @@ func (e *Evaluator) loadCalls(n *Node, sample *ModuleInstance) error {
 
 // load fills in the module of a call and those below it, or why it is missing.
 func (e *Evaluator) load(n *Node, caller *ModuleInstance) (err error) {
-	switch n.Module, err = e.Loader.LoadModule(e.Loader.Options.Resolve(n.path)); {
+	if e.moduleDirs[n.path] == "" {
+		e.moduleDirs[n.path] = e.Loader.Options.Resolve(n.path)
+	}
+	switch n.Module, err = e.Loader.LoadModule(e.moduleDirs[n.path]); {
 	case errors.Is(err, tfmodule.ErrNoConfiguration) || errors.Is(err, fs.ErrNotExist):
 		n.Missing = n.Call.Name + " has no configuration files in its directory"
 		return nil
