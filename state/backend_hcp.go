@@ -189,7 +189,7 @@ func (h *hcp) get(ctx context.Context, u *url.URL, answer any, notFound string) 
 	default:
 		return statusError(response, "")
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxHCPAnswerSize))
+	body, err := io.ReadAll(httpx.Body(http.MaxBytesReader(nil, response.Body, maxHCPAnswerSize)))
 	if err == nil && json.Unmarshal(body, answer) != nil {
 		return errHCPAnswer
 	}

@@ -3,6 +3,7 @@ package state
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -166,6 +167,16 @@ func TestBadAddressesAreRefusedWithoutARequest(t *testing.T) {
 		_, err := List(t.Context(), Location{Address: address}, Options{})
 		wantFailure(t, err, want)
 	}
+}
+
+func TestAnOversizeAnswerOfHCPNamesTheLimit(t *testing.T) {
+	server := newStateStore().serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte(`{"data":[]}` + strings.Repeat(" ", maxHCPAnswerSize)))
+	})
+	host := server.Listener.Addr().String()
+	options := Options{HTTPClient: server.Client(), Environ: []string{"TFE_HOSTNAME=" + host, "TFE_TOKEN=CANARY"}}
+	_, err := List(t.Context(), Location{Address: "hcp://" + host + "/acme"}, options)
+	wantFailure(t, err, "limit of 16 MiB")
 }
 
 func TestBlobGlobs(t *testing.T) {

@@ -117,6 +117,20 @@ func TestEndlessInput(t *testing.T) {
 	}
 }
 
+func TestValueLimitIsExact(t *testing.T) {
+	const limit = 100 << 10
+	small := format
+	small.MaxValueSize = limit
+	read := func(size int) error {
+		text := `{"version":4,"resources":[],"x":"` + strings.Repeat("x", size) + `"}`
+		return asError(small.Read(strings.NewReader(text), newParser(nil)))
+	}
+	if err := read(limit - len(`""`)); err != nil {
+		t.Error(err)
+	}
+	wantError(t, read(limit), "holds a value larger than", "")
+}
+
 func TestFailingReader(t *testing.T) {
 	broken := errors.New("connection\nlost")
 	for _, start := range []string{"", `{"version":4,`, rawState()} {

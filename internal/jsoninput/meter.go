@@ -19,10 +19,13 @@ type meter struct {
 }
 
 func (m *meter) Read(buffer []byte) (n int, err error) {
-	if m.delivered-m.decoder.InputOffset() > m.format.MaxValueSize {
+	room := m.format.MaxValueSize - (m.delivered - m.decoder.InputOffset())
+	if room < 0 {
 		m.err = fmt.Errorf("holds a value larger than the limit of %d MiB", m.format.MaxValueSize>>20)
 		return 0, m.err
 	}
+	// The decoder doubles its buffer, so one read could take a value far past the limit.
+	buffer = buffer[:min(int64(len(buffer)), room+1)]
 	// The decoder scans an unfinished value again after each read, so short
 	// reads would make a long one quadratic.
 	for more := 0; n < len(buffer) && err == nil; n += more {
