@@ -37,6 +37,8 @@ type budget struct {
 	lastFault error
 	groups    map[string]access
 	all       access
+	// exhausted is made once, since every resource that is left over keeps its text.
+	exhausted error
 }
 
 // budgetLimits are how many reads there may be, and how many refusals in one group and in all. The last may be 0.
@@ -93,8 +95,11 @@ func (b *budget) take(group string, cause error) error {
 		b.spent++
 		return nil
 	}
-	return cmp.Or(cause, fmt.Errorf("%s: more than %d resources need a read of their own (%s); the rest were left, to spare Azure's quota",
-		b.op.scope(), b.limit, b.op.action))
+	if b.exhausted == nil {
+		b.exhausted = fmt.Errorf("%s: more than %d resources need a read of their own (%s); the rest were left, to spare Azure's quota",
+			b.op.scope(), b.limit, b.op.action)
+	}
+	return cmp.Or(cause, b.exhausted)
 }
 
 // record notes how a read went.

@@ -137,8 +137,24 @@ func TestMalformedIDsReachNoURL(t *testing.T) {
 		wantProblem(t, append(f.read(ref), f.client.Get(t.Context(), ref)), " id ")
 	}
 	wantProblem(t, f.read(compare.Ref{ID: good.ID}))
+	long := strings.Repeat("x", 2048)
+	wantProblem(t, f.read(accountRef(subscription, "rg", long), groupRef(long)), "limit of 2048 bytes")
 	if len(f.Requests()) != 0 {
 		t.Errorf("sent %v", f.Requests())
+	}
+}
+
+func TestALongListNamesTheLimit(t *testing.T) {
+	f := newFixture(t)
+	f.accounts(subscription, "rg", 1)
+	pages := 0
+	err := f.client.newSession().list(t.Context(), readOf(subscription, lockType), subscriptionPath(subscription, lockType), lockAPIVersion,
+		func([]byte) (string, int, error) {
+			pages++
+			return f.client.link(subscriptionPath(subscription, lockType), lockAPIVersion) + fmt.Sprint("&n=", pages), pages, nil
+		})
+	if err == nil || !strings.Contains(err.Error(), "limit of 1000 pages") || pages != maxPages {
+		t.Errorf("got %v after %d pages", err, pages)
 	}
 }
 

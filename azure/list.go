@@ -2,6 +2,7 @@ package azure
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -117,7 +118,10 @@ func (s *session) list(ctx context.Context, op operation, path, apiVersion strin
 		return err
 	}
 	link, visited := s.link(path, apiVersion), map[string]bool{}
-	for empty := 0; !visited[link] && empty <= maxEmptyPages && size.pages < maxPages; {
+	for empty := 0; !visited[link] && empty <= maxEmptyPages; {
+		if size.pages == maxPages {
+			return op.malformed(fmt.Sprintf("a list from Azure is longer than the limit of %d pages", maxPages))
+		}
 		visited[link], op.continued = true, size.pages > 0
 		before := size.items
 		err := s.request(ctx, op, http.MethodGet, link, nil, func(body []byte) (err error) {

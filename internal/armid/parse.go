@@ -2,6 +2,7 @@ package armid
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 	"strings"
 	"unicode"
@@ -9,25 +10,25 @@ import (
 	"github.com/google/uuid"
 )
 
+const maxLength = 2048
+
 // These don't quote the id: it comes from state, and could be anything.
 var (
 	errEmpty     = errors.New("the state holds no id for the resource")
 	errMalformed = errors.New("the id is not that of an Azure resource")
+	errTooLong   = fmt.Errorf("the id is longer than the limit of %d bytes", maxLength)
 )
 
 // Parse checks that text is the id of a resource in a group, and is safe to
 // build a URL from. The SDK's parser lets through segments such as "..".
 func Parse(text string) (ID, error) {
-	const (
-		maxLength = 2048
-		// nameAt is the index of the top-level resource's name.
-		nameAt = 8
-	)
+	// nameAt is the index of the top-level resource's name.
+	const nameAt = 8
 	if text == "" {
 		return "", errEmpty
 	}
 	if len(text) > maxLength {
-		return "", errMalformed
+		return "", errTooLong
 	}
 	s := strings.Split(strings.TrimSuffix(text, "/"), "/")
 	if len(s) <= nameAt || len(s)%2 == 0 || s[0] != "" || !strings.EqualFold(s[1], "subscriptions") || !IsGUID(s[2]) ||
@@ -50,6 +51,9 @@ func Parse(text string) (ID, error) {
 // ParseGroup is [Parse] for the id of a resource group.
 func ParseGroup(text string) (ID, error) {
 	const member = "/providers/N/t/x"
+	if len(text) > maxLength {
+		return "", errTooLong
+	}
 	id, err := Parse(strings.TrimSuffix(text, "/") + member)
 	if group := id.Parent(); err == nil && group.Parent().Parent() == "" {
 		return group, nil
