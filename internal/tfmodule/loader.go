@@ -67,14 +67,21 @@ func (l *Loader) readModule(dir string) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Counting is far quicker than parsing, so a module past a limit is refused first.
+	texts := make([][]byte, len(files))
+	for i, file := range files {
+		if texts[i], err = l.readSource(file.path); err != nil {
+			return nil, err
+		}
+	}
 	loaded := &Module{
 		Definitions: map[string]*Definition{},
 		KeyTypes:    map[string]cty.Type{},
 		Locals:      map[string]*hclsyntax.Attribute{},
 		Required:    map[string]*hclsyntax.Attribute{},
 	}
-	for _, file := range files {
-		body, err := l.ParseFile(file.path, ModuleLayout)
+	for i, file := range files {
+		body, err := l.parseSource(texts[i], file.path, ModuleLayout)
 		if err != nil {
 			return nil, err
 		}

@@ -67,7 +67,7 @@ func TestMemoServesOnlyWhatIsUnchanged(t *testing.T) {
 
 func TestDenseSourceIsRefusedUnparsed(t *testing.T) {
 	dense := strings.Repeat("1,", maxFileTokens/2)
-	comments := files{}
+	comments := files{"0.tf": "a syntax error, which parsing would meet first"}
 	for i := range maxTokens/maxFileTokens + 1 {
 		comments[strings.Repeat("a", i+1)+".tf"] = "#" + dense[2:]
 	}

@@ -28,21 +28,29 @@ type File struct {
 }
 
 // ParseFile reads a file of either syntax as a native body.
-func (l *Loader) ParseFile(path string, layout Layout) (body *hclsyntax.Body, err error) {
+func (l *Loader) ParseFile(path string, layout Layout) (*hclsyntax.Body, error) {
+	text, err := l.readSource(path)
+	if err != nil {
+		return nil, err
+	}
+	return l.parseSource(text, path, layout)
+}
+
+// readSource returns a file's text, and counts it against the limits of the configuration.
+func (l *Loader) readSource(path string) ([]byte, error) {
 	if err := l.ctx.Err(); err != nil {
 		return nil, err
 	}
-	p, read := cmp.Or(l.Options.Parser, &Parser{}), l.ReadText
-	if p.Read != nil && !l.isMounted(path) && (l.root == "" || filepath.IsLocal(path)) {
+	read := l.ReadText
+	if p := l.Options.Parser; p != nil && p.Read != nil && !l.isMounted(path) && (l.root == "" || filepath.IsLocal(path)) {
 		if _, err := l.Stat(path); err == nil { // It stays inside a checkout.
 			read = p.Read
 		}
 	}
 	if w := l.Options.workDir; l.Options.IsGenerated(path) {
-		if w.parsed[path] != nil {
-			return w.parsed[path], nil
+		if w.parsed[path] != nil { // It has been counted.
+			return w.generatedText(path)
 		}
-		defer func() { w.parsed[path] = body }()
 		read = w.generatedText
 	}
 	text, err := read(path)
@@ -55,6 +63,20 @@ func (l *Loader) ParseFile(path string, layout Layout) (body *hclsyntax.Body, er
 	if l.tokens += countTokens(text); l.tokens > maxTokens {
 		return nil, fmt.Errorf("%s: the configuration has more than %d tokens in all", path, maxTokens)
 	}
+	return text, nil
+}
+
+func (l *Loader) parseSource(text []byte, path string, layout Layout) (body *hclsyntax.Body, err error) {
+	if err := l.ctx.Err(); err != nil {
+		return nil, err
+	}
+	if w := l.Options.workDir; l.Options.IsGenerated(path) {
+		if w.parsed[path] != nil {
+			return w.parsed[path], nil
+		}
+		defer func() { w.parsed[path] = body }()
+	}
+	p := cmp.Or(l.Options.Parser, &Parser{})
 	if last, found := p.Files[path]; found && bytes.Equal(last.Text, text) {
 		return last.Body, nil
 	}
