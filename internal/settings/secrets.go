@@ -95,7 +95,7 @@ func (s *Settings) Secret(key, variable, file string, getenv func(string) string
 			}
 		}
 		var err error
-		if text, err = readText(path); err != nil {
+		if text, err = readText(path, maxSecretSize); err != nil {
 			return secret.Value{}, fmt.Errorf("%s: %w", origin, err)
 		}
 	default:

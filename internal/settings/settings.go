@@ -15,7 +15,10 @@ import (
 	"github.com/azdrift/azdrift/internal/locator"
 )
 
-const maxFileSize = 4 << 20
+const (
+	maxFileSize   = 4 << 20
+	maxSecretSize = 1 << 20
+)
 
 // Settings is the file, with defaults filled in and paths made to work from the
 // current directory.
@@ -55,7 +58,7 @@ func Default() *Settings {
 func Load(path string, names Names) (*Settings, error) {
 	s := Default()
 	s.Path = path
-	text, err := readText(path)
+	text, err := readText(path, maxFileSize)
 	if err == nil {
 		err = decode(text, s)
 	}
@@ -68,18 +71,18 @@ func Load(path string, names Names) (*Settings, error) {
 	return s, nil
 }
 
-func readText(path string) (string, error) {
+func readText(path string, limit int) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", locator.WithoutPath(err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	if err != nil {
 		return "", locator.WithoutPath(err)
 	}
-	if len(text) > maxFileSize {
-		return "", fmt.Errorf("larger than the limit of %d MiB", maxFileSize>>20)
+	if len(text) > limit {
+		return "", fmt.Errorf("larger than the limit of %d MiB", limit>>20)
 	}
 	return string(text), nil
 }

@@ -123,6 +123,17 @@ func TestURLFilePrefersSystemdCredentials(t *testing.T) {
 	}
 }
 
+func TestSecretFileIsBounded(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "token")
+	if err := os.WriteFile(path, []byte(strings.Repeat("x", maxSecretSize+1)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err := new(Settings).Secret("token", "", path, func(string) string { return "" })
+	if err == nil || !strings.Contains(err.Error(), "limit of 1 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestWhereTheLedgerAndCacheGo(t *testing.T) {
 	variables := map[string]string{}
 	getenv := func(name string) string { return variables[name] }
