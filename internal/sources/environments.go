@@ -2,6 +2,7 @@ package sources
 
 import (
 	"context"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -36,8 +37,8 @@ func (b *rootBackend) pair(ctx context.Context, u *Unit, s discover.State) {
 	if u.backend = env.Backend; b.own && len(u.BackendConfig) > 0 {
 		u.backend, env.StateGuessed = u.backendArgs(""), false
 	}
-	for _, err := range b.found.Unreadable {
-		if u.Pattern == "" {
+	for _, name := range slices.Sorted(maps.Keys(b.found.Unreadable)) {
+		if err := b.found.Unreadable[name]; u.Pattern == "" {
 			env.Notes = append(slices.Clip(env.Notes), err.Error()+"; "+hint.Of(err))
 		}
 	}

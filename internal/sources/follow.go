@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -72,10 +73,10 @@ func orNoSuchState(root Unit, units []Unit) []Unit {
 
 // unreadable fails a unit for a tool's file, which may declare states that are then missed.
 func unreadable(root *Unit, found *discover.Environments) (units []Unit) {
-	for name, err := range found.Unreadable {
+	for _, name := range slices.Sorted(maps.Keys(found.Unreadable)) {
 		u := *root
 		u.Parent = cmp.Or(root.Parent, root.Name)
-		if u.Name, u.Err = path.Join(u.Parent, name), err; u.isWanted() {
+		if u.Name, u.Err = path.Join(u.Parent, name), found.Unreadable[name]; u.isWanted() {
 			u.Excluded = Exclusion(&u.Source, u.Name)
 			units = append(units, u)
 		}
