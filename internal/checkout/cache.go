@@ -19,6 +19,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/azdrift/azdrift/internal/parallel"
 )
 
 // The limits that docs/limits.md states.
@@ -60,15 +62,15 @@ type Cache struct {
 	dir   string
 	web   *http.Client
 	limit size
+	trees parallel.OnceMap[string, Tree]
 
 	mutex sync.Mutex
 	lock  *flock.Flock
-	trees map[string]func() (Tree, error)
 }
 
 // Open touches nothing until a tree is asked for. web may be nil.
 func Open(dir string, web *http.Client) *Cache {
-	return &Cache{dir: dir, web: guarded(web), limit: size{maxTreeEntries, maxTreeBytes}, trees: map[string]func() (Tree, error){}}
+	return &Cache{dir: dir, web: guarded(web), limit: size{maxTreeEntries, maxTreeBytes}}
 }
 
 // Close prunes the cache, unless another pass is using it.
@@ -105,16 +107,6 @@ func (c *Cache) enter(ctx context.Context) error {
 	return nil
 }
 
-func (c *Cache) once(key string, get func() (Tree, error)) (Tree, error) {
-	c.mutex.Lock()
-	if c.trees[key] == nil {
-		c.trees[key] = sync.OnceValues(get)
-	}
-	get = c.trees[key]
-	c.mutex.Unlock()
-	return get()
-}
-
 // Fill writes a tree's files, and returns its label.
 type Fill func(context.Context, *Writer) (label string, err error)
 
@@ -122,7 +114,7 @@ type Fill func(context.Context, *Writer) (label string, err error)
 // lacks it. A name's other versions are pruned.
 func (c *Cache) Keep(ctx context.Context, name, version string, fill Fill) (Tree, error) {
 	entry := filepath.Join(c.dir, entriesName, digest(name)+"-"+digest(version))
-	return c.once(entry, func() (Tree, error) {
+	return c.trees.Do(entry, func() (Tree, error) {
 		ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 		defer cancel()
 		if err := c.enter(ctx); err != nil {

@@ -49,7 +49,7 @@ type origin interface {
 // commit. A ref that is a whole commit id needs no network once it is cached.
 func (c *Cache) Git(ctx context.Context, r Remote) (Tree, error) {
 	name := r.String() + "\n" + r.Ref
-	tree, err := c.once(name+"\n"+digest(r.Token.Reveal()+r.URL.User.String()), func() (Tree, error) {
+	tree, err := c.trees.Do(name+"\n"+digest(r.Token.Reveal()+r.URL.User.String()), func() (Tree, error) {
 		ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 		defer cancel()
 		if plumbing.IsHash(r.Ref) {

@@ -121,10 +121,10 @@ func (f *Finder) Environments(ctx context.Context, m Module) *Environments {
 			found := file{path: filepath.Join(m.above(up), name), name: name, inside: up == 0}
 			found.label, found.named = m.labelOf(name)
 			found.folder, _ = m.labelOf(path.Dir(name))
-			if terragrunt.IsVarFile(name) {
+			if tfmodule.IsVarFile(name) {
 				e.varFiles = append(e.varFiles, found)
 			}
-			if !terragrunt.IsVarFile(name) || hasWord(name, isBackendWord) {
+			if !tfmodule.IsVarFile(name) || hasWord(name, isBackendWord) {
 				backendFiles = append(backendFiles, found)
 			}
 		}

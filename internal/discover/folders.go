@@ -5,8 +5,8 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
-	"sync"
 
+	"github.com/azdrift/azdrift/internal/parallel"
 	"github.com/azdrift/azdrift/internal/terragrunt"
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
@@ -21,16 +21,12 @@ const (
 // Finder finds the environments of root modules. It keeps what they have in common,
 // so it serves one pass. It is safe for concurrent use.
 type Finder struct {
-	folders   once[folder]
-	toolFiles once[toolFile]
+	folders   parallel.OnceMap[checkoutPath, folder]
+	toolFiles parallel.OnceMap[checkoutPath, toolFile]
 }
 
-type once[T any] struct{ values sync.Map }
-
-func (o *once[T]) get(checkout, path string, read func() T) T {
-	value, _ := o.values.LoadOrStore([2]string{checkout, path}, sync.OnceValue(read))
-	return value.(func() T)()
-}
+// checkoutPath is a path in a checkout or, if that is "", on this machine.
+type checkoutPath struct{ checkout, path string }
 
 // folder is a directory, with those below it that have no configuration.
 type folder struct {
@@ -46,13 +42,13 @@ var (
 )
 
 func (f *Finder) folder(ctx context.Context, checkout, dir string) folder {
-	return f.folders.get(checkout, dir, func() (top folder) {
+	return f.folders.Get(checkoutPath{checkout, dir}, func() (top folder) {
 		tree, visited := tfmodule.NewLoader(ctx, tfmodule.Options{Root: checkout}).Sub(dir), 0
 		var list func(dir string, depth int) (files []string, configured bool)
 		list = func(dir string, depth int) (files []string, configured bool) {
 			entries, _ := fs.ReadDir(tree, dir) // What cannot be read pairs nothing.
 			for _, entry := range entries {
-				configured = configured || terragrunt.IsConfiguration(entry.Name()) || terragrunt.IsUnitFile(entry.Name())
+				configured = configured || tfmodule.IsConfiguration(entry.Name()) || terragrunt.IsUnitFile(entry.Name())
 			}
 			if depth == 0 {
 				top.configured, configured = configured, false
@@ -64,7 +60,7 @@ func (f *Finder) folder(ctx context.Context, checkout, dir string) folder {
 					return nil, true
 				case isHidden || IsSkipped(entry.Name()) || hasWord(entry.Name(), isExample):
 				case !entry.IsDir() && !isLinkToDirectory(tree, name, entry):
-					if terragrunt.IsVarFile(name) || backendFileName.MatchString(entry.Name()) {
+					if tfmodule.IsVarFile(name) || backendFileName.MatchString(entry.Name()) {
 						files = append(files, name)
 					}
 				case depth < maxLevelsDown && visited < maxFolders && ctx.Err() == nil:

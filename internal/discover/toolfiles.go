@@ -161,7 +161,7 @@ func (f *Finder) addDeclared(ctx context.Context, e *Environments) {
 		dir := path.Join(append([]string{"."}, folders[len(folders)-up:]...)...)
 		for _, name := range toolFileNames {
 			at := filepath.Join(e.module.above(up), name)
-			file := f.toolFiles.get(e.module.Options.Root, at, func() toolFile { return readToolFile(e.loader(ctx), at) })
+			file := f.toolFiles.Get(checkoutPath{e.module.Options.Root, at}, func() toolFile { return readToolFile(e.loader(ctx), at) })
 			if file.err != nil && !errors.Is(file.err, fs.ErrNotExist) {
 				e.Unreadable[name] = hint.With(file.err, "until it is fixed, environments are paired by name alone")
 			}

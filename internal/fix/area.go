@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/azdrift/azdrift/internal/discover"
-	"github.com/azdrift/azdrift/internal/terragrunt"
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
 
@@ -109,7 +108,7 @@ func (p *fixer) evaluated() (roots, modules map[string]bool) {
 		}
 	}
 	for name, f := range p.files.byName {
-		if terragrunt.IsConfiguration(name) && slices.ContainsFunc(f.readers, func(s *source) bool { return s.config != nil }) {
+		if tfmodule.IsConfiguration(name) && slices.ContainsFunc(f.readers, func(s *source) bool { return s.config != nil }) {
 			modules[tfmodule.RealPath(filepath.Dir(p.files.onDisk(name)))] = true
 		}
 	}
@@ -138,7 +137,7 @@ func (a *area) loaderOf(dir, root string) (first string) {
 
 // userOf returns a root module or a link, of no source, that leads to a file of root.
 func (a *area) userOf(f *file, root string) string {
-	isCode := terragrunt.IsConfiguration(f.names[0])
+	isCode := tfmodule.IsConfiguration(f.names[0])
 	readerOf := func(path string) string {
 		dir := filepath.Dir(path)
 		if from := a.loaderOf(dir, root); isCode || from == dir {

@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/azdrift/azdrift/internal/terragrunt"
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
 
@@ -35,7 +34,7 @@ func newListing(name string, r *revision) listing {
 	if tfmodule.IsJSON(name) {
 		l.markJSON(text)
 	} else {
-		l.isCode = terragrunt.IsConfiguration(name)
+		l.isCode = tfmodule.IsConfiguration(name)
 		l.markNative(text)
 	}
 	if bytes.HasPrefix(text, []byte(byteOrderMark)) {

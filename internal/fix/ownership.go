@@ -34,9 +34,9 @@ func ownerOf(l *tfmodule.Loader, file string) ownership {
 		return fetchedFile
 	case tfmodule.Within(root, target):
 		return ownFile
-	case tfmodule.Within(options.RootDir(), file) || options.IsVarFile(file) && isLinked(root, filepath.Join(options.Root, file)):
+	case tfmodule.Within(options.RootDir(), file) || options.HasVarFile(file) && isLinked(root, filepath.Join(options.Root, file)):
 		return linkedFile
-	case options.IsVarFile(file):
+	case options.HasVarFile(file):
 		return ownFile
 	}
 	return sharedFile

@@ -69,10 +69,10 @@ func (p *fixer) cautions(d *drift, hasOtherEnvironments bool) []string {
 	} else if !tfmodule.Within(dir, f.path) && d.location.owner != includedFile {
 		cautions = append(cautions, "The file lies outside the root module's directory. Check that no other root module is given it.")
 	}
-	if unread := p.areaOf(d.source).unreadList; unread != "" && terragrunt.IsConfiguration(d.location.position.File) {
+	if unread := p.areaOf(d.source).unreadList; unread != "" && tfmodule.IsConfiguration(d.location.position.File) {
 		cautions = append(cautions, unread+" could not be read. Check that nothing there calls this module.")
 	}
-	if !terragrunt.IsVarFile(f.path) && hasOtherEnvironments {
+	if !tfmodule.IsVarFile(f.path) && hasOtherEnvironments {
 		cautions = append(cautions, "The directory has other workspaces or variable files, which were not evaluated. Check that they want this value too.")
 	}
 	return cautions

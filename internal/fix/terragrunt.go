@@ -29,7 +29,7 @@ func (e evaluation) ownerInUnit(file string, owner ownership) ownership {
 	switch {
 	case e.evaluator.Loader.Options.IsGenerated(file) || terragrunt.IsGenerated(e.evaluator.Loader.Options.RealPath(filepath.Dir(file))):
 		return generatedFile
-	case owner == sharedFile && !terragrunt.IsConfiguration(file):
+	case owner == sharedFile && !tfmodule.IsConfiguration(file):
 		return includedFile
 	}
 	return owner

@@ -59,7 +59,7 @@ func localWorkspaces(dir string) []string {
 func (p *fixer) hasOtherEnvironments(dir string) bool {
 	entries, _ := os.ReadDir(dir) // It was read a moment ago.
 	for _, entry := range entries {
-		if entry.Name() == "terraform.tfstate.d" || terragrunt.IsVarFile(entry.Name()) && p.files.byPath[tfmodule.RealPath(filepath.Join(dir, entry.Name()))] == nil {
+		if entry.Name() == "terraform.tfstate.d" || tfmodule.IsVarFile(entry.Name()) && p.files.byPath[tfmodule.RealPath(filepath.Join(dir, entry.Name()))] == nil {
 			return true
 		}
 	}

@@ -13,10 +13,10 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/azdrift/azdrift/internal/checkout"
 	"github.com/azdrift/azdrift/internal/locator"
+	"github.com/azdrift/azdrift/internal/parallel"
 	"github.com/azdrift/azdrift/internal/secret"
 )
 
@@ -47,16 +47,14 @@ type Module struct {
 
 // Fetcher serves one pass. It is safe for concurrent use.
 type Fetcher struct {
-	cache *checkout.Cache
-	token func(host string) (secret.Value, error)
-
-	mutex   sync.Mutex
-	answers map[string]func() (answer, error)
+	cache   *checkout.Cache
+	token   func(host string) (secret.Value, error)
+	answers parallel.OnceMap[string, answer]
 }
 
 // New returns a Fetcher. token gives the user's token for a registry's host, if any.
 func New(cache *checkout.Cache, token func(host string) (secret.Value, error)) *Fetcher {
-	return &Fetcher{cache: cache, token: token, answers: map[string]func() (answer, error){}}
+	return &Fetcher{cache: cache, token: token}
 }
 
 // Fetch gets a module. An error holds no secret of the source's.

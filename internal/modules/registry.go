@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/hashicorp/go-version"
@@ -163,24 +162,17 @@ func (f *Fetcher) askModule(ctx context.Context, m registryModule, what string) 
 
 // ask puts each question once in a pass.
 func (f *Fetcher) ask(ctx context.Context, m registryModule, link *url.URL) (answer, error) {
-	key := m.host + " " + link.String()
-	f.mutex.Lock()
-	if f.answers[key] == nil {
-		f.answers[key] = sync.OnceValues(func() (answer, error) {
-			ctx, cancel := context.WithTimeout(ctx, answerTimeout)
-			defer cancel()
-			response, err := f.get(ctx, m, link)
-			if err != nil {
-				return answer{}, err
-			}
-			defer response.Body.Close()
-			body, err := io.ReadAll(httpx.Body(http.MaxBytesReader(nil, response.Body, maxAnswerBytes)))
-			return answer{body, response.Header.Get("X-Terraform-Get"), response.Request.URL}, err
-		})
-	}
-	get := f.answers[key]
-	f.mutex.Unlock()
-	return get()
+	return f.answers.Do(m.host+" "+link.String(), func() (answer, error) {
+		ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+		defer cancel()
+		response, err := f.get(ctx, m, link)
+		if err != nil {
+			return answer{}, err
+		}
+		defer response.Body.Close()
+		body, err := io.ReadAll(httpx.Body(http.MaxBytesReader(nil, response.Body, maxAnswerBytes)))
+		return answer{body, response.Header.Get("X-Terraform-Get"), response.Request.URL}, err
+	})
 }
 
 func (f *Fetcher) get(ctx context.Context, m registryModule, link *url.URL) (*http.Response, error) {

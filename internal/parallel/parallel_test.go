@@ -21,3 +21,17 @@ func TestPanicReachesTheCallerWithoutItsValue(t *testing.T) {
 		finished.Add(1)
 	})
 }
+
+func TestOnceMapComputesEachKeyOnce(t *testing.T) {
+	var squares OnceMap[int, int]
+	var calls atomic.Int32
+	Each(100, 8, func(i int) {
+		key := i % 5
+		if got := squares.Get(key, func() int { calls.Add(1); return key * key }); got != key*key {
+			t.Errorf("got %d for %d", got, key)
+		}
+	})
+	if calls.Load() != 5 {
+		t.Errorf("computed %d times", calls.Load())
+	}
+}

@@ -142,7 +142,7 @@ func (a *assembly) generate(g generation) error {
 
 func (a *assembly) splice(path string, spans []span) error {
 	var layout tfmodule.Layout
-	if IsConfiguration(path) {
+	if tfmodule.IsConfiguration(path) {
 		layout = tfmodule.ModuleLayout
 	}
 	body, err := a.into.ParseFile(path, layout)

@@ -141,10 +141,11 @@ func (u *Unit) module(l *tfmodule.Loader, s *source, w *tfmodule.WorkDir) ([]str
 		return nil, hint.New(at+": terraform.source is not fetched, since it may depend on a file outside the project", "run terragrunt init in the unit")
 	}
 	mountAt := filepath.Join(l.Options.RootDir(), tfmodule.CacheDirName, "source")
-	fetched, err := l.FetchPackage(s.module, mountAt)
+	fetched, err := l.Fetch(s.module, mountAt)
 	if err != nil {
 		return nil, hint.New(at+": terraform.source could not be fetched: "+err.Error(), "check the source and its version, and the token for its host")
 	}
+	l.FetchOnBehalfOf(&fetched)
 	w.Package, w.Module = mountAt, filepath.Join(mountAt, fetched.Subdir)
 	return listModule(l, s, w)
 }

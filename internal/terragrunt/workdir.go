@@ -58,7 +58,7 @@ func (u *Unit) assemble(l *tfmodule.Loader) (*assembly, error) {
 		}
 	}
 	err = cmp.Or(err, a.copyUnit())
-	hasFiles := slices.ContainsFunc(slices.Collect(maps.Keys(a.Files)), IsConfiguration)
+	hasFiles := slices.ContainsFunc(slices.Collect(maps.Keys(a.Files)), tfmodule.IsConfiguration)
 	for _, g := range generates(u.main.layers) {
 		err = cmp.Or(err, a.generate(g))
 	}

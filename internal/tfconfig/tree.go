@@ -190,7 +190,7 @@ func (e *Evaluator) fetch(n *Node, caller *tfeval.Scope) (dir, problem string) {
 		}
 	}
 	mountAt := path.Join(".terraform", "modules", n.key)
-	fetched, err := e.Loader.Fetch(call, mountAt)
+	fetched, err := e.Loader.Fetch(call, e.Loader.Options.Resolve(mountAt))
 	if err != nil {
 		return "", "could not be fetched: " + err.Error()
 	}

@@ -29,38 +29,27 @@ type Package struct {
 // Fetch gets a remote module. Its error is shown, so it must hold no secret.
 type Fetch func(context.Context, RemoteModule) (Package, error)
 
-// from makes a package the caller of the calls that have none.
-func (f Fetch) from(caller *Package) Fetch {
-	return func(ctx context.Context, call RemoteModule) (Package, error) {
-		call.Caller = cmp.Or(call.Caller, caller)
-		return f(ctx, call)
-	}
-}
-
-// Fetch gets a remote module, and makes its package readable at the path where
-// terraform init would put it.
+// Fetch gets a remote module, and makes its package readable at a path.
 func (l *Loader) Fetch(call RemoteModule, mountAt string) (Package, error) {
 	fetched, err := l.Options.Fetch(l.ctx, call)
 	if err == nil {
-		l.mounts[l.Options.Resolve(mountAt)] = fetched.Dir
+		l.mounts[mountAt] = fetched.Dir
 	}
 	return fetched, err
+}
+
+// FetchOnBehalfOf makes a package the caller of the root module's calls. It is for
+// the source of a unit, which was itself fetched.
+func (l *Loader) FetchOnBehalfOf(caller *Package) {
+	fetch := l.Options.Fetch
+	l.Options.Fetch = func(ctx context.Context, call RemoteModule) (Package, error) {
+		call.Caller = cmp.Or(call.Caller, caller)
+		return fetch(ctx, call)
+	}
 }
 
 // IsFetched reports whether a file's name shows that it was downloaded, and will be again.
 func (l *Loader) IsFetched(file string) bool {
 	downloaded := Within(l.Options.DataDir(), file) || slices.Contains(strings.Split(filepath.ToSlash(file), "/"), CacheDirName)
-	return l.isMounted(file) || downloaded && !l.Options.IsVarFile(file)
-}
-
-// FetchPackage gets the source of a unit, and makes it readable at a path. What it
-// calls is then fetched on its behalf.
-func (l *Loader) FetchPackage(call RemoteModule, mountAt string) (Package, error) {
-	fetch := l.Options.Fetch
-	fetched, err := fetch(l.ctx, call)
-	if err == nil {
-		l.mounts[mountAt] = fetched.Dir
-		l.Options.Fetch = fetch.from(&fetched)
-	}
-	return fetched, err
+	return l.isMounted(file) || downloaded && !l.Options.HasVarFile(file)
 }

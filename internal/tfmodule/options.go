@@ -99,7 +99,7 @@ func (o Options) Resolve(path string) string {
 	return joined
 }
 
-// IsVarFile reports whether a file was given with --var-file.
-func (o Options) IsVarFile(file string) bool {
+// HasVarFile reports whether a file was given with --var-file.
+func (o Options) HasVarFile(file string) bool {
 	return slices.ContainsFunc(o.Vars, func(arg VarArg) bool { return arg.File == file })
 }

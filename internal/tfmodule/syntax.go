@@ -139,9 +139,6 @@ func WithoutJSONEncode(expr hclsyntax.Expression) hclsyntax.Expression {
 	return expr
 }
 
-// IsJSON reports whether a file is in JSON syntax.
-func IsJSON(path string) bool { return strings.HasSuffix(path, ".json") }
-
 // Comments returns those of a text in native syntax.
 func Comments(text []byte, path string, start hcl.Pos) hclsyntax.Tokens {
 	tokens, _ := hclsyntax.LexConfig(text, path, start) // The text has been parsed before.
