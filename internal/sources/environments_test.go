@@ -263,7 +263,11 @@ workflows: {default: {env_vars: {commands: [{name: TF_VAR_sku, value_from: CANAR
 		},
 		"two files that cannot be read": {
 			files: append(with("digger.yml=projects: x"), "atlantis.yaml=projects: x"),
-			want:  []string{"app/env:prod terraform.tfstate | prod.tfvars ? atlantis.yaml", "atlantis.yaml failed", "digger.yml failed"},
+			want: []string{
+				"app/env:prod terraform.tfstate | prod.tfvars ?",
+				"atlantis.yaml failed: atlantis.yaml: line 1: a key is repeated, or a value is not of the kind that the tool takes",
+				"digger.yml failed: digger.yml: line 1: a key is repeated, or a value is not of the kind that the tool takes",
+			},
 		},
 		"aliases without end": {
 			files: with("atlantis.yaml=a: &a [*a, *a]"),
