@@ -9,6 +9,7 @@ package azure
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -208,3 +209,6 @@ func httpsURL(setting, text string) (*url.URL, error) {
 	}
 	return u, nil
 }
+
+// SignIn gets a token for Resource Manager, and makes no other call.
+func (c *Client) SignIn(ctx context.Context) error { return c.newSession().signIn(ctx) }

@@ -30,9 +30,6 @@ func (p Permissions) Allow(action string) bool {
 	})
 }
 
-// SignIn gets a token for Resource Manager, and makes no other call.
-func (c *Client) SignIn(ctx context.Context) error { return c.newSession().signIn(ctx) }
-
 // Permissions reads what the identity may do to a resource, given by its id,
 // through roles on it and on every scope above it.
 func (c *Client) Permissions(ctx context.Context, resourceID string) (Permissions, error) {

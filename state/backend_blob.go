@@ -134,11 +134,3 @@ func (b blobObject) read(ctx context.Context, _ string, keep prior.Keep) (*State
 	read, err := readSized(body, blob.Size, keep)
 	return read, blobStatus(blob), err
 }
-
-// readSized refuses a state that is too large before downloading it.
-func readSized(body io.Reader, size int64, keep prior.Keep) (*State, error) {
-	if err := format.CheckSize(size); err != nil {
-		return nil, asError(err)
-	}
-	return readStream(body, keep)
-}

@@ -121,19 +121,3 @@ func (f file) read(ctx context.Context, _ string, keep prior.Keep) (*State, Stat
 		}
 	}
 }
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return interrupted(ctx)
-	}
-}
-
-func interrupted(ctx context.Context) error {
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return &Error{message: "time ran out before it was read", cause: ctx.Err()}
-	}
-	return &Error{message: "stopped before it was read", cause: ctx.Err()}
-}

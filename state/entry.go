@@ -148,3 +148,19 @@ func lockTime(info []byte) time.Time {
 	_ = json.Unmarshal(info, &lock) // A lock without a time still holds.
 	return lock.Created
 }
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return interrupted(ctx)
+	}
+}
+
+func interrupted(ctx context.Context) error {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return &Error{message: "time ran out before it was read", cause: ctx.Err()}
+	}
+	return &Error{message: "stopped before it was read", cause: ctx.Err()}
+}

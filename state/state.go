@@ -99,3 +99,11 @@ func orderInstances(instances []compare.Instance) error {
 	}
 	return nil
 }
+
+// readSized refuses a state that is too large before downloading it.
+func readSized(body io.Reader, size int64, keep prior.Keep) (*State, error) {
+	if err := format.CheckSize(size); err != nil {
+		return nil, asError(err)
+	}
+	return readStream(body, keep)
+}
