@@ -135,7 +135,7 @@ func (a plannedAttribute) written() (v tfeval.Value, at hcl.Range) {
 	isBlock := len(a.releases) > 0 && a.releases[0].Kind == measured.Block
 	switch {
 	case a.prefix == "" && slices.Contains(metaArguments, a.name):
-	case hasBlocks(a.body, a.name) && (attribute == nil || isBlock):
+	case tfmodule.HasBlocks(a.body, a.name) && (attribute == nil || isBlock):
 		return a.nestedBlocks(), a.block.Range
 	case attribute != nil:
 		public := catalog.Public(a.path) || a.name == catalog.Tags || len(a.releases) > 0 && !isSensitive(a.block.Label, a.path)

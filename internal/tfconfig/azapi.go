@@ -43,7 +43,7 @@ func (e *Evaluator) addAzapi(d *compare.Declaration, r *Instance) {
 	for _, name := range names {
 		if attribute := block.Body.Attributes[name]; attribute != nil && name == azapi.Body {
 			b.values[name] = e.Eval(tfmodule.WithoutJSONEncode(attribute.Expr), r.Scope()).Via(name, attribute.NameRange)
-		} else if attribute != nil || hasBlocks(block.Body, name) {
+		} else if attribute != nil || tfmodule.HasBlocks(block.Body, name) {
 			b.values[name] = e.written(block.Body, name, r.Scope())
 		}
 	}

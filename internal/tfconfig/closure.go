@@ -15,8 +15,8 @@ type closure struct {
 	removals []removal
 	queue    []need
 	seen     map[need]bool
-	// vague has the answers of isUndetermined.
-	vague map[string]bool
+	// undeterminedAt has the answers of isUndetermined.
+	undeterminedAt map[string]bool
 	// byBlock has the state's objects by their final address without keys, and
 	// newAt has the index of each instance in [compare.Config.New].
 	byBlock map[string][]*object
@@ -30,15 +30,15 @@ type need struct {
 }
 
 func (e *Evaluator) declareDependencies(config *compare.Config, removals []removal) {
-	c := &closure{Evaluator: e, config: config, removals: removals, seen: map[need]bool{}, vague: map[string]bool{}, newAt: map[string]int{}}
+	c := &closure{Evaluator: e, config: config, removals: removals, seen: map[need]bool{}, undeterminedAt: map[string]bool{}, newAt: map[string]int{}}
 	for _, d := range config.Declarations {
-		if isRoot(d.Type) {
+		if isAlwaysDeclared(d.Type) {
 			c.follow(&d)
 		}
 	}
 	known := len(config.New)
 	for i := range config.New {
-		if c.newAt[config.New[i].Address] = i; isRoot(config.New[i].Type) {
+		if c.newAt[config.New[i].Address] = i; isAlwaysDeclared(config.New[i].Type) {
 			c.follow(&config.New[i])
 		}
 	}
@@ -76,7 +76,7 @@ func (c *closure) add(n need) {
 
 func (c *closure) meet(n need) {
 	pattern, valid := addrs.Parse(n.address)
-	if !valid || pattern.Last().IsModule() || !isData(pattern) && !n.whole && isRoot(pattern.Type()) {
+	if !valid || pattern.Last().IsModule() || !isData(pattern) && !n.whole && isAlwaysDeclared(pattern.Type()) {
 		return
 	}
 	instances := c.instancesAt(c.Root, pattern)
@@ -191,12 +191,12 @@ func (c *closure) declareDataSource(r *Instance) {
 // isUndetermined is for a module that is not at hand, and for a block of which state has
 // no instance and the configuration an unknown number.
 func (c *closure) isUndetermined(address string) bool {
-	undetermined, asked := c.vague[address]
+	undetermined, asked := c.undeterminedAt[address]
 	if !asked {
 		pattern, _ := addrs.Parse(address)
 		undetermined = pattern.Last().IsModule() ||
 			slices.ContainsFunc(c.instancesAt(c.Root, pattern), func(r *Instance) bool { return r.placeholder }) && len(c.objectsAt(pattern)) == 0
-		c.vague[address] = undetermined
+		c.undeterminedAt[address] = undetermined
 	}
 	return undetermined
 }

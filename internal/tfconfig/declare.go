@@ -54,7 +54,7 @@ func (e *Evaluator) Declare(state State) (*compare.Config, error) {
 	e.addImports(config)
 	e.addDeletesContents(config, state.Instances)
 	if e.Unit != nil && len(e.Unit.Defaults) > 0 {
-		restOnDefaults(config, e.Unit.Defaults)
+		addUnitDefaults(config, e.Unit.Defaults)
 	}
 	if e.Err != nil {
 		return nil, e.Err
@@ -113,11 +113,8 @@ func (e *Evaluator) orphans() []string {
 	if e.orphanBlocks == nil {
 		e.orphanBlocks = []string{}
 		for _, o := range e.objects {
-			n, i := e.Root.Node, 0
-			for ; n.Module != nil && n.children[o.address[i].Name] != nil; i++ {
-				n = n.children[o.address[i].Name]
-			}
-			if o.inState != "" && !isData(o.address) && n.Module != nil && n.Module.Definitions[o.address[i].Name] == nil {
+			n, rest := e.Root.Node.descend(o.address)
+			if o.inState != "" && !isData(o.address) && n.Module != nil && n.Module.Definitions[rest[0].Name] == nil {
 				e.orphanBlocks = append(e.orphanBlocks, o.address.Block().String())
 			}
 		}

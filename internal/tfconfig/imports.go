@@ -13,8 +13,8 @@ import (
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
 
-// adoption is one instance of an import block.
-type adoption struct {
+// importInstance is one instance of an import block.
+type importInstance struct {
 	// to has [anyKey] for each key that is not known.
 	to    addrs.Address
 	block *tfmodule.Definition
@@ -26,12 +26,12 @@ type adoption struct {
 // addImports marks the new instances that import blocks adopt. Like Terraform, it
 // ignores a block whose target the state holds.
 func (e *Evaluator) addImports(config *compare.Config) {
-	var vague []adoption
+	var unresolved []importInstance
 	var index map[string]int
-	for _, a := range e.adoptions() {
+	for _, a := range e.importInstances() {
 		address := a.to.String()
 		if a.unknown != nil {
-			vague = append(vague, a)
+			unresolved = append(unresolved, a)
 			continue
 		}
 		if index == nil {
@@ -48,7 +48,7 @@ func (e *Evaluator) addImports(config *compare.Config) {
 			e.declareImported(config, a, declaration, r)
 		}
 	}
-	for _, a := range vague {
+	for _, a := range unresolved {
 		matches := func(address string) bool {
 			parsed, _ := addrs.Parse(address)
 			return e.Spend(1, a.block.Range) && overlaps(a.to, parsed)
@@ -73,16 +73,13 @@ func (e *Evaluator) addImports(config *compare.Config) {
 
 // isMissing reports whether an address leads into a module whose files are not at hand.
 func (e *Evaluator) isMissing(address addrs.Address) bool {
-	n := e.Root.Node
-	for i := 0; n.Module != nil && n.children[address[i].Name] != nil; i++ {
-		n = n.children[address[i].Name]
-	}
+	n, _ := e.Root.Node.descend(address)
 	return n.Module == nil
 }
 
 // declareImported lists a target that no expansion did, so that its import does not go unreported.
-func (e *Evaluator) declareImported(config *compare.Config, a adoption, declaration compare.Declaration, r *Instance) {
-	if declaration.Presence == compare.Removed || !isRoot(a.to.Type()) {
+func (e *Evaluator) declareImported(config *compare.Config, a importInstance, declaration compare.Declaration, r *Instance) {
+	if declaration.Presence == compare.Removed || !isAlwaysDeclared(a.to.Type()) {
 		return
 	}
 	if declaration.Type, declaration.Import = a.to.Type(), e.importID(a); r != nil {
@@ -91,7 +88,7 @@ func (e *Evaluator) declareImported(config *compare.Config, a adoption, declarat
 	config.New = append(config.New, declaration)
 }
 
-func (e *Evaluator) importID(a adoption) *compare.Setting {
+func (e *Evaluator) importID(a importInstance) *compare.Setting {
 	id, at := tfeval.Unknown("the import block gives an identity, not an id"), a.block.Range
 	if attribute := a.block.Body.Attributes["id"]; a.unknown != nil {
 		id = *a.unknown
@@ -105,10 +102,10 @@ func (e *Evaluator) importID(a adoption) *compare.Setting {
 	return new(e.setTo(text, id.Via("import", at)).setting)
 }
 
-// adoptions reads the import blocks once. While it does, there are none.
-func (e *Evaluator) adoptions() []adoption {
+// importInstances reads the import blocks once. While it does, there are none.
+func (e *Evaluator) importInstances() []importInstance {
 	if e.imported == nil {
-		e.imported = map[string]adoption{}
+		e.imported = map[string]importInstance{}
 		e.Isolated(func() { e.imports = e.readImports() })
 		for _, a := range e.imports {
 			if a.unknown == nil {
@@ -121,7 +118,7 @@ func (e *Evaluator) adoptions() []adoption {
 
 // importedID returns the id that a new instance has by being imported.
 func (e *Evaluator) importedID(r *Instance) (tfeval.Value, bool) {
-	e.adoptions()
+	e.importInstances()
 	a, imported := e.imported[r.fullAddress()]
 	if !imported || a.block.Body.Attributes["id"] == nil || !strings.HasPrefix(a.to.Type(), "azurerm_") {
 		return tfeval.Value{}, false
@@ -130,7 +127,7 @@ func (e *Evaluator) importedID(r *Instance) (tfeval.Value, bool) {
 }
 
 // readImports expands the import blocks, which only the root module may have.
-func (e *Evaluator) readImports() (all []adoption) {
+func (e *Evaluator) readImports() (all []importInstance) {
 	for _, block := range e.Root.Node.Module.Others {
 		if block.Name != "import" {
 			continue
@@ -143,7 +140,7 @@ func (e *Evaluator) readImports() (all []adoption) {
 			x.Instances = []*Instance{x.Placeholder()}
 		}
 		for _, r := range x.Instances {
-			a := adoption{block: block, scope: r.Scope(), unknown: x.Unknown}
+			a := importInstance{block: block, scope: r.Scope(), unknown: x.Unknown}
 			if a.to = e.importTarget(&a); a.to != nil {
 				all = append(all, a)
 			}
@@ -169,7 +166,7 @@ func (e *Evaluator) expandImport(x *Expansion) {
 }
 
 // importTarget returns nil if the block does not name a resource.
-func (e *Evaluator) importTarget(a *adoption) (to addrs.Address) {
+func (e *Evaluator) importTarget(a *importInstance) (to addrs.Address) {
 	attribute := a.block.Body.Attributes["to"]
 	if attribute == nil {
 		return e.badImport(a.block.Range)

@@ -34,7 +34,7 @@ func (e *Evaluator) Keep() prior.Keep {
 	k.walker = walker{Evaluator: e, reach: k.reach, names: map[string]bool{}, seen: map[visit]bool{}}
 	for _, n := range e.nodes {
 		for _, d := range n.Module.Resources {
-			if isRoot(d.Label) {
+			if isAlwaysDeclared(d.Label) {
 				k.arguments(n, d, schemaOf(d))
 			}
 			if d.Label == catalog.Azapi && d.Body.Attributes[azapi.ExternalValues] != nil {
@@ -45,7 +45,7 @@ func (e *Evaluator) Keep() prior.Keep {
 	for _, d := range e.Root.Node.Module.Others {
 		if attribute := d.Body.Attributes["id"]; d.Name == "import" && attribute != nil {
 			k.expr(e.Root.Node, attribute.Expr)
-			k.repetition(e.Root.Node, d)
+			k.instanceKeys(e.Root.Node, d)
 		}
 	}
 	k.addLooseAttributes()
@@ -56,9 +56,9 @@ func (e *Evaluator) Keep() prior.Keep {
 	return k.keep
 }
 
-// isRoot leaves out terraform_data and null_resource, which matter only once something
-// depends on them.
-func isRoot(terraformType string) bool {
+// isAlwaysDeclared leaves out terraform_data and null_resource, which matter only once
+// something depends on them.
+func isAlwaysDeclared(terraformType string) bool {
 	return strings.HasPrefix(terraformType, "az") && compare.ConfigSchema(terraformType) != nil
 }
 
@@ -131,7 +131,7 @@ func (k *keeper) arguments(n *Node, d *tfmodule.Definition, schema *compare.Sche
 	}
 	covered := k.covered[schema]
 	k.someOf(n, d, func(name string) bool { return covered[name] || schema == nil && isArgument(name) })
-	k.repetition(n, d)
+	k.instanceKeys(n, d)
 	for _, entry := range d.Lifecycle.Triggers {
 		k.uses(tfmodule.Unquoted(entry), func(u use, _ hcl.Range) {
 			if target := n.Module.Definitions[u.name]; target != nil && target.IsResource() {
@@ -141,7 +141,8 @@ func (k *keeper) arguments(n *Node, d *tfmodule.Definition, schema *compare.Sche
 	}
 }
 
-func (k *keeper) repetition(n *Node, d *tfmodule.Definition) {
+// instanceKeys follows the count or for_each of a block, and of the calls that lead to it.
+func (k *keeper) instanceKeys(n *Node, d *tfmodule.Definition) {
 	if k.instances(n); repeatedBy(d) != nil {
 		k.expr(n, repeatedBy(d).Expr)
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/azdrift/azdrift/internal/addrs"
 	"github.com/azdrift/azdrift/internal/prior"
-	"github.com/azdrift/azdrift/internal/tfeval"
 	"github.com/azdrift/azdrift/internal/tfmodule"
 )
 
@@ -200,11 +199,9 @@ func (e *Evaluator) impliedKey(r addrs.Address) (key addrs.Key, implied bool) {
 	if r.Last().Key != "" && r.Last().Key != first {
 		return "", false
 	}
-	n := e.Root.Node
-	for _, s := range r[:len(r)-1] {
-		if n = n.children[s.Name]; n == nil || n.Module == nil {
-			return "", false
-		}
+	n, rest := e.Root.Node.descend(r)
+	if n.Module == nil || len(rest) > 1 {
+		return "", false
 	}
 	d := n.Module.Definitions[r.Last().Name]
 	if d == nil || d.Body.Attributes["for_each"] != nil {
@@ -214,41 +211,4 @@ func (e *Evaluator) impliedKey(r addrs.Address) (key addrs.Key, implied bool) {
 		key = first
 	}
 	return key, key != r.Last().Key
-}
-
-// removal is a removed block, as a pattern from the root module.
-type removal struct {
-	from    addrs.Address
-	forgets bool
-	at      hcl.Range
-}
-
-func (e *Evaluator) readRemovals() ([]removal, error) {
-	var removals []removal
-	for _, n := range e.nodes {
-		for _, block := range n.Module.Removed {
-			from, err := e.endpoint(block, "from")
-			if err != nil {
-				return nil, err
-			}
-			if from == nil {
-				continue
-			}
-			for i := range from {
-				if from[i].Key == "" {
-					from[i].Key = anyKey
-				}
-			}
-			// Unless the block says, Terraform destroys and OpenTofu forgets.
-			destroys := !e.usesOpenTofu() && !n.Module.OpenTofu
-			if settings := tfmodule.FirstBlock(block.Body, "lifecycle"); settings != nil && settings.Body.Attributes["destroy"] != nil {
-				destroys = e.Flag(settings.Body.Attributes["destroy"], tfeval.ConstantScope, true)
-			}
-			removals = append(removals, removal{from: slices.Concat(n.pattern(), from), forgets: !destroys, at: block.TypeRange})
-			if len(removals) > maxMoves {
-				return nil, tfmodule.ErrorAt(block.TypeRange, "more than %d removed blocks", maxMoves)
-			}
-		}
-	}
-	return removals, nil
 }

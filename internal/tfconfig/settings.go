@@ -86,7 +86,7 @@ func (e *Evaluator) Setting(r *Instance, path string) (setting compare.Setting, 
 
 func (e *Evaluator) pathArgument(r *Instance, path string) argument {
 	body := r.Expansion.Block.Body
-	if name, _, _ := strings.Cut(path, "."); body.Attributes[name] == nil && !hasBlocks(body, name) {
+	if name, _, _ := strings.Cut(path, "."); body.Attributes[name] == nil && !tfmodule.HasBlocks(body, name) {
 		return argument{}
 	}
 	return e.argumentOf(e.PathInBody(body, path, r.Scope()))
@@ -129,7 +129,7 @@ func (e *Evaluator) setTo(text string, v tfeval.Value) argument {
 // if Terraform sees no change.
 func (e *Evaluator) opaqueArgument(r *Instance, name string) argument {
 	d := r.Expansion.Block
-	if d.Body.Attributes[name] == nil && !hasBlocks(d.Body, name) {
+	if d.Body.Attributes[name] == nil && !tfmodule.HasBlocks(d.Body, name) {
 		return argument{}
 	}
 	v, dynamic := e.written(d.Body, name, r.Scope()), prior.IsDynamic(d.Label)
@@ -169,8 +169,8 @@ func (r *Instance) isRetyped(name string, v tfeval.Value) bool {
 	return err == nil && !stored.Equals(v.Exact.Type())
 }
 
-// restOnDefaults marks all that a configuration says, for defaults that chose its files.
-func restOnDefaults(config *compare.Config, defaults []string) {
+// addUnitDefaults marks all that a configuration says, for defaults that chose its files.
+func addUnitDefaults(config *compare.Config, defaults []string) {
 	with := func(names []string) []string { return sortedSet(slices.Concat(names, defaults)) }
 	for address, d := range config.Declarations {
 		if d.Presence == compare.Removed {

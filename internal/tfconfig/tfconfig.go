@@ -73,8 +73,8 @@ type Evaluator struct {
 	orphanBlocks   []string
 
 	// imports are the instances of the import blocks, and imported has them by a known target.
-	imports  []adoption
-	imported map[string]adoption
+	imports  []importInstance
+	imported map[string]importInstance
 
 	soleSubscription string
 	lookups          map[LookupKey]Lookup

@@ -76,10 +76,6 @@ func (e *Evaluator) blocks(body *hclsyntax.Body, name string, s *tfeval.Scope, v
 	return e.Tuple(items, shape, body.SrcRange)
 }
 
-func hasBlocks(body *hclsyntax.Body, name string) bool {
-	return slices.ContainsFunc(body.Blocks, func(block *hclsyntax.Block) bool { return tfmodule.BlockType(block) == name })
-}
-
 // likeness is how a written argument compares with state.
 type likeness int
 
@@ -104,7 +100,7 @@ func (e *Evaluator) compareWritten(r *Instance, name string) likeness {
 	case !v.IsKnown() || r.object() == nil || json.Unmarshal([]byte(r.object().prior.Get(name).Digests), &stored) != nil:
 		return notCompared
 	}
-	return likenessOf(v.Exact, stored, hasBlocks(d.Body, name))
+	return likenessOf(v.Exact, stored, tfmodule.HasBlocks(d.Body, name))
 }
 
 // likenessOf compares a value with digests, whatever their types. In a block, what is

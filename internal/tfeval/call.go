@@ -119,7 +119,7 @@ func (e *Evaluator) try(alternatives []hclsyntax.Expression, s *Scope) Value {
 			return v.Marked(marks.With(Marks{references: v.DeepMarks().references}))
 		}
 	}
-	return e.fail("every argument of try() fails", Value{Marks: marks})
+	return e.Fail("every argument of try() fails", Value{Marks: marks})
 }
 
 func (e *Evaluator) can(expr hclsyntax.Expression, s *Scope) Value {
@@ -147,7 +147,7 @@ func (c call) fails() Value {
 			return c.result(unknownType(arg))
 		}
 	}
-	return c.fail(c.name+"() fails on its arguments", c.args...)
+	return c.Fail(c.name+"() fails on its arguments", c.args...)
 }
 
 func (c call) unsupported() Value {

@@ -61,7 +61,7 @@ func (e *Evaluator) iterable(v Value) Value {
 	case v.IsCollection():
 		return v
 	case v.kind == knownKind:
-		return e.fail("a value is not the collection that is needed", v)
+		return e.Fail("a value is not the collection that is needed", v)
 	}
 	return v.AsUnknown()
 }
@@ -89,7 +89,7 @@ func (e *Evaluator) iterate(expr *hclsyntax.ForExpr, source Value, s *Scope) Val
 	var keys []string
 	var items []Value
 	for key, element := range source.Elements() {
-		keyScope.value, inner.value = source.keyOf(key), element
+		keyScope.value, inner.value = source.ofShape(key), element
 		var marks Marks
 		if expr.CondExpr != nil {
 			keep := e.Scalar(expr.CondExpr, inner, cty.Bool)
@@ -119,7 +119,7 @@ func (e *Evaluator) iterate(expr *hclsyntax.ForExpr, source Value, s *Scope) Val
 	}
 	attributes := zip(keys, items)
 	if len(attributes) < len(keys) {
-		return e.fail("a for expression gives the same key twice", Value{Marks: shape})
+		return e.Fail("a for expression gives the same key twice", Value{Marks: shape})
 	}
 	return e.Object(attributes, shape, expr.SrcRange)
 }
@@ -161,7 +161,7 @@ func (e *Evaluator) splat(expr *hclsyntax.SplatExpr, s *Scope) Value {
 	case !source.IsNull():
 		items = []Value{source}
 	case isSequence(source.Exact.Type()) || source.Exact.Type().IsSetType():
-		return e.fail("a splat is applied to a null list", source)
+		return e.Fail("a splat is applied to a null list", source)
 	}
 	inner := s.Bind(splatItem, Value{})
 	for i, item := range items {

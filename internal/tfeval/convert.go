@@ -11,7 +11,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/tfmodule"
@@ -259,41 +258,6 @@ func unificationWork(t cty.Type) int {
 	return work + width + width*width/pairsPerUnit
 }
 
-// EncodeJSON returns a value in JSON, with its history as a whole. If the text is
-// not certain, the history is an unknown.
-func (e *Evaluator) EncodeJSON(v Value, at hcl.Range) (encoded []byte, history Value) {
-	switch {
-	case v.kind != knownKind:
-		return nil, v.AsUnknown()
-	case v.DeepMarks().UnsureType && !holdsOnlyText(v.Exact.Type()):
-		return nil, unknownType(v)
-	case !e.Spend(e.extentOf(v, at).size, at):
-		return nil, Stopped
-	}
-	encoded, err := ctyjson.SimpleJSONValue{Value: v.Exact}.MarshalJSON()
-	if err != nil {
-		return nil, Unknown("the value has no JSON form").DerivedFrom(v)
-	}
-	return encoded, v.Marked(v.DeepMarks())
-}
-
-// Borrow decodes a value from a state or from Azure. valueType is in cty's JSON, or empty.
-func (e *Evaluator) Borrow(value, valueType []byte, at hcl.Range) Value {
-	v := Unknown("a stored value cannot be decoded").Marked(Marks{Borrowed: true})
-	var decoded ctyjson.SimpleJSONValue
-	if tfmodule.JSONTooDeep(value)+tfmodule.JSONTooDeep(valueType) > 0 || !e.Spend(len(value)/bytesPerUnit, at) || decoded.UnmarshalJSON(value) != nil {
-		return v
-	}
-	// JSON does not tell a list from a set or a tuple, nor a map from an object.
-	v = e.measured(decoded.Value, at).Marked(Marks{Borrowed: true, UnsureType: decoded.CanIterateElements()})
-	if want, err := ctyjson.UnmarshalType(valueType); err == nil {
-		if typed, err := e.Conform(v, want, nil, at); err == nil {
-			return typed
-		}
-	}
-	return v
-}
-
 // holdsOnlyText says whether no conversion could change a scalar in a value.
 func holdsOnlyText(t cty.Type) bool {
 	switch {
@@ -310,4 +274,21 @@ func holdsOnlyText(t cty.Type) bool {
 		return true
 	}
 	return t == cty.String || t == cty.DynamicPseudoType
+}
+
+// convertTo is convert(), whose second argument is a type and no value.
+func (c call) convertTo(v Value, typeExpr hclsyntax.Expression) Value {
+	c.args = []Value{v}
+	want := parseConstraint(&hclsyntax.Attribute{Expr: typeExpr})
+	if !want.understood {
+		return c.result(c.unsupported())
+	}
+	converted, err := c.Conform(v, want.want, want.defaults, c.at)
+	if err != nil {
+		return c.fails()
+	}
+	if converted.kind == partialKind {
+		c.noteUnknown(converted.AsUnknown()) // The unknown elements may not fit.
+	}
+	return converted
 }

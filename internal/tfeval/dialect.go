@@ -44,9 +44,6 @@ func (c call) layers(path string) []string {
 	return []string{filepath.Join(c.dialect.Dir, path)}
 }
 
-// Fail is for a [Function] whose call Terragrunt is certain to refuse, so that try falls back.
-func (e *Evaluator) Fail(reason string, operands ...Value) Value { return e.fail(reason, operands...) }
-
 // Pieces returns the strings and unknowns that a [Dialect]'s templates joined into a
 // value, or else the value itself. Most of a text is known, though a piece is not.
 func (e *Evaluator) Pieces(v Value, at hcl.Range) (pieces []Value) {

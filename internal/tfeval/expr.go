@@ -56,8 +56,9 @@ type diagnostics struct {
 	unknown *Value
 }
 
-// fail records a certain error. Outside try and can it is one more unknown.
-func (e *Evaluator) fail(reason string, operands ...Value) Value {
+// Fail records an error that Terraform or Terragrunt is certain to raise, so that try
+// falls back. Outside try and can it is one more unknown.
+func (e *Evaluator) Fail(reason string, operands ...Value) Value {
 	v := Unknown(reason)
 	for _, operand := range operands {
 		v = v.DerivedFrom(operand)
@@ -183,11 +184,11 @@ func (e *Evaluator) asScalar(v Value, want cty.Type, at hcl.Range) Value {
 		e.noteUnknown(unknown)
 		return unknown
 	case v.IsNull():
-		return e.fail("a value is null where a "+want.FriendlyName()+" is needed", v)
+		return e.Fail("a value is null where a "+want.FriendlyName()+" is needed", v)
 	case v.Exact.Type() != want:
 		exact, err := convert.Convert(v.Exact, want)
 		if err != nil {
-			return e.fail("a value is not the "+want.FriendlyName()+" that is needed", v)
+			return e.Fail("a value is not the "+want.FriendlyName()+" that is needed", v)
 		}
 		return e.measured(exact, at).DerivedFrom(v)
 	}
@@ -273,7 +274,7 @@ func (e *Evaluator) attribute(v Value, name string) Value {
 
 func (e *Evaluator) missing(collection Value, keys ...Value) Value {
 	shape := Value{Marks: collection.ShapeMarks(), trail: collection.trail}
-	return e.fail("the expression asks for an element or attribute that does not exist", append([]Value{shape}, keys...)...)
+	return e.Fail("the expression asks for an element or attribute that does not exist", append([]Value{shape}, keys...)...)
 }
 
 func (e *Evaluator) index(collection, key Value, at hcl.Range) Value {

@@ -257,3 +257,48 @@ var transposeFunc = define(func(args []cty.Value) (cty.Value, error) {
 	}
 	return cty.MapVal(lists), nil
 }, cty.Map(cty.List(cty.String)))
+
+// ownFunction returns the functions that need more than wholly known values.
+// Most of them only pick or rearrange elements, so an unknown or sensitive
+// element must not spread to its neighbours.
+func ownFunction(name string) func(call) Value {
+	switch name {
+	case "length":
+		return call.length
+	case "lookup":
+		return call.lookup
+	case "element":
+		return call.element
+	case "one":
+		return call.one
+	case "coalesce":
+		return call.coalesce
+	case "keys":
+		return call.keys
+	case "merge":
+		return call.merge
+	case "concat", "flatten", "values", "zipmap", "reverse", "slice", "coalescelist":
+		return call.rearrange
+	case "tolist", "toset", "tomap":
+		return call.toCollection
+	case "sensitive", "nonsensitive":
+		return call.sensitivity
+	case "issensitive", "ephemeralasnull":
+		return call.unmarked
+	case "rsadecrypt":
+		return func(c call) Value { return c.library().Marked(Marks{Sensitive: true}) }
+	case "templatestring":
+		return call.templateString
+	case "file", "filebase64", "filemd5", "filesha1", "filesha256", "filesha512", "filebase64sha256", "filebase64sha512":
+		return call.file
+	case "fileexists":
+		return call.fileExists
+	case "fileset":
+		return call.fileSet
+	case "templatefile":
+		return call.templateFile
+	case "abspath":
+		return call.absPath
+	}
+	return nil
+}

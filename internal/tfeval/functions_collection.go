@@ -3,61 +3,10 @@ package tfeval
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
-
-// ownFunction returns the functions that need more than wholly known values.
-// Most of them only pick or rearrange elements, so an unknown or sensitive
-// element must not spread to its neighbours.
-func ownFunction(name string) func(call) Value {
-	switch name {
-	case "length":
-		return call.length
-	case "lookup":
-		return call.lookup
-	case "element":
-		return call.element
-	case "one":
-		return call.one
-	case "coalesce":
-		return call.coalesce
-	case "keys":
-		return call.keys
-	case "merge":
-		return call.merge
-	case "concat", "flatten", "values", "zipmap", "reverse", "slice", "coalescelist":
-		return call.rearrange
-	case "tolist", "toset", "tomap":
-		return call.toCollection
-	case "sensitive", "nonsensitive":
-		return call.sensitivity
-	case "issensitive", "ephemeralasnull":
-		return call.unmarked
-	case "rsadecrypt":
-		return func(c call) Value { return c.library().Marked(Marks{Sensitive: true}) }
-	case "templatestring":
-		return call.templateString
-	case "file", "filebase64", "filemd5", "filesha1", "filesha256", "filesha512", "filebase64sha256", "filebase64sha512":
-		return call.file
-	case "fileexists":
-		return call.fileExists
-	case "fileset":
-		return call.fileSet
-	case "templatefile":
-		return call.templateFile
-	case "abspath":
-		return call.absPath
-	}
-	return nil
-}
-
-// summary is a fact about the keys of a collection.
-func summary(exact cty.Value, collection Value) Value {
-	return Value{kind: knownKind, Exact: exact, Marks: collection.ShapeMarks(), trail: collection.trail}
-}
 
 func (c call) length() Value {
 	if len(c.args) != 1 {
@@ -75,7 +24,7 @@ func (c call) length() Value {
 	if v = c.iterable(v); v.kind == unknownKind {
 		return v
 	}
-	return summary(cty.NumberIntVal(int64(v.Length())), v)
+	return v.ofShape(cty.NumberIntVal(int64(v.Length())))
 }
 
 func (c call) keys() Value {
@@ -89,7 +38,7 @@ func (c call) keys() Value {
 	mapping := c.args[0]
 	items := make([]Value, mapping.Length())
 	for i, key := range mapping.parts.keys {
-		items[i] = mapping.keyOf(cty.StringVal(key))
+		items[i] = mapping.ofShape(cty.StringVal(key))
 	}
 	return c.Tuple(items, mapping.ShapeMarks(), c.at).withUnsureShape()
 }
@@ -158,9 +107,9 @@ func (c call) one() Value {
 	case list.Length() == 1:
 		return list.Items()[0].Marked(list.ShapeMarks())
 	case list.Exact.Type().IsCollectionType():
-		return summary(cty.NullVal(list.Exact.Type().ElementType()), list)
+		return list.ofShape(cty.NullVal(list.Exact.Type().ElementType()))
 	}
-	return summary(cty.NullVal(cty.DynamicPseudoType), list)
+	return list.ofShape(cty.NullVal(cty.DynamicPseudoType))
 }
 
 // coalesce skips empty strings as well as nulls, unlike cty's.
@@ -360,52 +309,4 @@ func (c call) toCollection() Value {
 		c.noteUnknown(v.AsUnknown())
 	}
 	return v
-}
-
-// sensitivity leaves sensitive what is so inside a collection, as Terraform does.
-func (c call) sensitivity() Value {
-	if len(c.args) != 1 {
-		return c.unsupported()
-	}
-	v := c.args[0]
-	v.Marks.Sensitive = c.name == "sensitive"
-	if v.parts != nil && v.parts.shape.Sensitive && !v.Marks.Sensitive {
-		revealed := *v.parts
-		revealed.shape.Sensitive = false
-		v.parts = &revealed
-	}
-	return v
-}
-
-// unmarked answers only for a value that is surely neither sensitive nor ephemeral:
-// azdrift has one mark for both, and puts it on more values than Terraform does.
-func (c call) unmarked() Value {
-	switch {
-	case len(c.args) != 1:
-		return c.unsupported()
-	case c.args[0].kind != knownKind:
-		return c.args[0].AsUnknown()
-	case c.args[0].DeepMarks().Sensitive:
-		return c.result(c.unsupported())
-	case c.name == "issensitive":
-		return c.result(Known(cty.False))
-	}
-	return c.args[0]
-}
-
-// convertTo is convert(), whose second argument is a type and no value.
-func (c call) convertTo(v Value, typeExpr hclsyntax.Expression) Value {
-	c.args = []Value{v}
-	want := parseConstraint(&hclsyntax.Attribute{Expr: typeExpr})
-	if !want.understood {
-		return c.result(c.unsupported())
-	}
-	converted, err := c.Conform(v, want.want, want.defaults, c.at)
-	if err != nil {
-		return c.fails()
-	}
-	if converted.kind == partialKind {
-		c.noteUnknown(converted.AsUnknown()) // The unknown elements may not fit.
-	}
-	return converted
 }

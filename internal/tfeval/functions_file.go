@@ -71,7 +71,7 @@ func (c call) read(t target) (*dataFile, *Value) {
 	}
 	switch {
 	case errors.Is(file.err, fs.ErrNotExist) && !t.outside:
-		return nil, new(c.fail(c.name+"() needs a file that does not exist", c.args[0]))
+		return nil, new(c.Fail(c.name+"() needs a file that does not exist", c.args[0]))
 	case file.err != nil || !c.Spend(textExtent(len(file.content)).size, c.at):
 		return nil, new(c.unreadable())
 	}

@@ -139,7 +139,7 @@ func (e *Evaluator) logical(expr *hclsyntax.BinaryOpExpr, s *Scope, decisive boo
 	case left.kind != knownKind:
 		return left.MayRefer(right)
 	case right.kind != knownKind && surelyFails:
-		return e.fail(caught.failure.Reason, *caught.failure, left)
+		return e.Fail(caught.failure.Reason, *caught.failure, left)
 	}
 	return right.DerivedFrom(left)
 }
@@ -179,7 +179,7 @@ func (e *Evaluator) operate(op *hclsyntax.Operation, at hcl.Range, operands ...V
 	}
 	exact, err := op.Impl.Call(args)
 	if err != nil {
-		return e.fail("an arithmetic operation fails", operands...)
+		return e.Fail("an arithmetic operation fails", operands...)
 	}
 	e.Spend(4, at)
 	result := e.measured(exact, at)

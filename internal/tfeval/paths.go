@@ -1,7 +1,6 @@
 package tfeval
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -83,7 +82,7 @@ func (p *pathReader) addUnknown(v Value) {
 
 func (p *pathReader) readBody(body *hclsyntax.Body, path string, s *Scope) {
 	name, rest, nested := strings.Cut(path, ".")
-	hasBlocks := nested && slices.ContainsFunc(body.Blocks, func(block *hclsyntax.Block) bool { return tfmodule.BlockType(block) == name })
+	hasBlocks := nested && tfmodule.HasBlocks(body, name)
 	if attribute := body.Attributes[name]; attribute != nil && !hasBlocks {
 		p.readValue(p.Eval(attribute.Expr, s).Via(p.path, attribute.NameRange), rest, attribute.NameRange)
 		return
@@ -135,7 +134,7 @@ func (p *pathReader) eachBlock(block *hclsyntax.Block, s *Scope, visit func(*hcl
 		return Value{}
 	}
 	for key, element := range collection.Via(iterator+".value", forEach.NameRange).Elements() {
-		pair := p.Object(map[string]Value{"key": collection.keyOf(key), "value": element}, Marks{}, forEach.NameRange)
+		pair := p.Object(map[string]Value{"key": collection.ofShape(key), "value": element}, Marks{}, forEach.NameRange)
 		if p.Err != nil {
 			break
 		}

@@ -280,9 +280,9 @@ func (v Value) Items() []Value {
 	return items
 }
 
-// keyOf gives a key that Elements yielded its history.
-func (v Value) keyOf(key cty.Value) Value {
-	return Value{kind: knownKind, Exact: key, Marks: v.ShapeMarks(), trail: v.trail}
+// ofShape gives a collection's history to a key of it, or to a fact such as its length.
+func (v Value) ofShape(exact cty.Value) Value {
+	return Value{kind: knownKind, Exact: exact, Marks: v.ShapeMarks(), trail: v.trail}
 }
 
 // Tuple builds one. shape has the marks of what decided its length.

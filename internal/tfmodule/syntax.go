@@ -46,6 +46,11 @@ func BlockType(block *hclsyntax.Block) string {
 	return block.Type
 }
 
+// HasBlocks reports whether a body has nested blocks of a type, dynamic ones included.
+func HasBlocks(body *hclsyntax.Body, name string) bool {
+	return slices.ContainsFunc(body.Blocks, func(block *hclsyntax.Block) bool { return BlockType(block) == name })
+}
+
 // FirstBlock returns the first nested block of a type, or nil.
 func FirstBlock(body *hclsyntax.Body, name string) *hclsyntax.Block {
 	for _, block := range body.Blocks {
