@@ -75,8 +75,7 @@ func (r *resourceInstance) explain() Explanation {
 		Resource: r.resource, Finding: r.finding, Provider: r.provider.Describe(r.typ),
 		Attributes: []Attribute{}, Reconciliation: []Stage{},
 	}
-	terraform := terraformOf(r.source, r.config)
-	x.Refresh, x.Plan = terraform.Standalone("apply", "-refresh-only"), terraform.Standalone("plan")
+	x.Refresh, x.Plan = r.terraform.Standalone("apply", "-refresh-only"), r.terraform.Standalone("plan")
 	if r.finding != nil {
 		r.finding.writeSteps()
 	}

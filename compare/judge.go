@@ -51,8 +51,9 @@ func Judge(source Source) Result {
 
 func judgeAsGiven(source *Source) *predictor {
 	p := newPredictor(source)
+	p.terraform = terraformOf(source, p.config)
 	findings := assess(p.predict(), policy{
-		source: source.Name, apply: "the next apply", intended: Warning, foldsChildren: true, terraform: terraformOf(source, p.config),
+		source: source.Name, apply: "the next apply", intended: Warning, foldsChildren: true, terraform: p.terraform,
 	})
 	for i, r := range p.instances {
 		if r.needsGet() {

@@ -22,6 +22,7 @@ type predictor struct {
 	refreshable bool
 	// config is nil if there is none, or if it belongs to another state.
 	config    *Config
+	terraform remedy.Terraform
 	instances []*resourceInstance
 	ids       armIDs
 	profiles  map[profileKey]Values

@@ -1,7 +1,9 @@
 package ledger
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -52,7 +54,25 @@ func encode(c *contents) ([]byte, error) {
 		}
 		return json.MarshalEncode(encoder, &stored)
 	})
-	return json.Marshal(&documentV1{formatVersion, *c, &profiles.all}, json.WithMarshalers(records), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	data := bytes.NewBuffer(make([]byte, 0, c.estimatedSize()))
+	// The buffer is wrapped, since the encoder would grow one that it recognises.
+	err := json.MarshalWrite(struct{ io.Writer }{data}, &documentV1{formatVersion, *c, &profiles.all},
+		json.WithMarshalers(records), json.Deterministic(true), jsontext.AllowInvalidUTF8(true),
+		jsontext.AllowDuplicateNames(true)) // There can be none, and looking for them is slow.
+	return data.Bytes(), err
+}
+
+// estimatedSize spares a large ledger its regrowing.
+func (c *contents) estimatedSize() int {
+	size := len(c.Events) << 9
+	for _, s := range c.Sources {
+		for key, r := range s.Records {
+			if size += len(key) + 80; r.Open != nil {
+				size += 2 << 10
+			}
+		}
+	}
+	return size
 }
 
 func decode(data []byte) (*contents, error) {

@@ -221,8 +221,11 @@ func (l *Ledger) Prune(ctx context.Context, routes []Route) error {
 func (s *source) prune(routes []Route, now time.Time) {
 	for key, r := range s.Records {
 		if len(r.Notified) > 0 || r.Ack != nil || r.Closed != nil {
-			s.edit(key, func(r *record) { r.prune(routes, now) })
-			r = s.Records[key]
+			pruned := *r
+			if pruned.prune(routes, now); !pruned.equal(r) {
+				s.edit(key, func(r *record) { *r = pruned })
+				r = s.Records[key]
+			}
 		}
 		// A pending replace comes back with the resource, as after state rm and import.
 		pending := r.Seen.Expected != nil && now.Sub(r.UnmanagedAt) < retention

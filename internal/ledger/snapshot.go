@@ -34,17 +34,21 @@ func (r *record) entry() Entry {
 
 // Open returns the wanted open findings of the sources that are still watched, by source and address.
 func (s Snapshot) Open(wanted func(Key) bool) []Entry {
-	var open []Entry
+	var records []*record
 	for name, source := range s.contents.Sources {
 		for key, r := range source.Records {
 			if r.Open != nil && !source.absent() && wanted(Key{name, key}) {
-				open = append(open, r.entry())
+				records = append(records, r)
 			}
 		}
 	}
-	slices.SortFunc(open, func(a, b Entry) int {
-		return cmp.Or(cmp.Compare(a.Finding.Source, b.Finding.Source), cmp.Compare(a.Finding.Address, b.Finding.Address))
+	slices.SortFunc(records, func(a, b *record) int {
+		return cmp.Or(cmp.Compare(a.Open.Finding.Source, b.Open.Finding.Source), cmp.Compare(a.Open.Finding.Address, b.Open.Finding.Address))
 	})
+	open := make([]Entry, len(records))
+	for i, r := range records {
+		open[i] = r.entry()
+	}
 	return open
 }
 

@@ -23,41 +23,57 @@ func (all tables[V]) of(resourceType string) *columnar.Table[V] {
 	return all[resourceType]
 }
 
-// compactState is a state whose instances have their values in tables.
+// The compact types hold apart what is an instance's own, so that neighbours can share the rest.
+
 type compactState struct {
-	state  state.State
-	values tables[string]
-	rows   []int
+	rest      state.State
+	instances []compactInstance
+	values    tables[string]
+}
+
+type compactInstance struct {
+	address, id string
+	row         int
+	rest        *compare.Instance
 }
 
 func compactStateOf(read *state.State) *compactState {
-	c := &compactState{*read, tables[string]{}, make([]int, len(read.Instances))}
-	c.state.Instances = slices.Clone(read.Instances)
-	for i := range c.state.Instances {
-		instance := &c.state.Instances[i]
-		c.rows[i], instance.Values = c.values.of(instance.Type).Add(instance.Values), nil
+	c := &compactState{*read, make([]compactInstance, len(read.Instances)), tables[string]{}}
+	c.rest.Instances = nil
+	var last *compare.Instance
+	for i, instance := range read.Instances {
+		c.instances[i] = compactInstance{address: instance.Address, id: instance.ID, row: c.values.of(instance.Type).Add(instance.Values)}
+		instance.Address, instance.ID, instance.Values = "", "", nil
+		last = shared(&instance, last)
+		c.instances[i].rest = last
 	}
 	return c
 }
 
 func (c *compactState) expand() *state.State {
-	read := c.state
-	read.Instances = slices.Clone(read.Instances)
+	read := c.rest
+	read.Instances = c.withoutValues()
 	for i := range read.Instances {
-		read.Instances[i].Values = c.values[read.Instances[i].Type].Map(c.rows[i])
+		read.Instances[i].Values = c.values[read.Instances[i].Type].Map(c.instances[i].row)
 	}
 	return &read
 }
 
-// compactConfig is a configuration whose declarations have their settings in tables.
+func (c *compactState) withoutValues() []compare.Instance {
+	instances := make([]compare.Instance, len(c.instances))
+	for i, own := range c.instances {
+		instances[i] = *own.rest
+		instances[i].Address, instances[i].ID = own.address, own.id
+	}
+	return instances
+}
+
 type compactConfig struct {
-	config       compare.Config
+	rest         compare.Config
 	declarations []compactDeclaration
 	settings     tables[compactSetting]
 }
 
-// compactDeclaration and compactSetting hold apart what is an instance's own, so that
-// neighbours can share the rest.
 type compactDeclaration struct {
 	inState, address string
 	line, row        int
@@ -73,7 +89,7 @@ type compactSetting struct {
 
 func compactConfigOf(config *compare.Config) *compactConfig {
 	c := &compactConfig{*config, make([]compactDeclaration, 0, len(config.Declarations)), tables[compactSetting]{}}
-	c.config.Declarations = nil
+	c.rest.Declarations = nil
 	var last compactDeclaration
 	var lastSettings map[string]compactSetting
 	for _, inState := range slices.Sorted(maps.Keys(config.Declarations)) {
@@ -116,7 +132,7 @@ func endingAt(trail []compare.Hop, line int) []compare.Hop {
 }
 
 func (c *compactConfig) expand() *compare.Config {
-	config := c.config
+	config := c.rest
 	config.Declarations = make(map[string]compare.Declaration, len(c.declarations))
 	for _, own := range c.declarations {
 		d := *own.rest

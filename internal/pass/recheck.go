@@ -117,8 +117,11 @@ func (s *Scan) unsettled(after ledger.Snapshot) (keys []string) {
 	for _, resource := range s.resources(func(r *compare.Resource) bool { return r.Converting }) {
 		keys = append(keys, compare.Key(resource.ID))
 	}
-	for _, e := range after.Open(func(key ledger.Key) bool { return s.scope.Has(key.Resource) }) {
-		if e.Finding.Class == compare.ClassConverting && e.Staleness != "" { // A read that failed does not end it.
+	converting := func(key ledger.Key) bool {
+		return s.scope.Has(key.Resource) && after.Finding(key).Class == compare.ClassConverting
+	}
+	for _, e := range after.Open(converting) {
+		if e.Staleness != "" { // A read that failed does not end it.
 			keys = append(keys, compare.Key(e.Finding.ID))
 		}
 	}

@@ -32,7 +32,10 @@ func (c *checker) keepVerdict(cached *cached, j *judgement) {
 	if cached == nil || !c.mayRepeat() {
 		return
 	}
-	cached.verdict = nil
+	// The ledger is about to learn of a new source, so its input will not be the same again.
+	if cached.verdict = nil; len(j.input.Seen) == 0 && len(j.verdict.Seen) > 0 {
+		return
+	}
 	if cached.state != nil && (cached.config != nil || j.input.Config == nil) && len(j.configErrors) == 0 && !j.vanished {
 		last := &lastVerdict{*j, cached.state, cached.config, digestOf(j.input)}
 		last.input, last.memory, last.verdict.Findings = nil, memory{}, slices.Clone(j.verdict.Findings)
@@ -47,7 +50,8 @@ func (c *checker) repeat(ctx context.Context, unit *sources.Unit, cached *cached
 	if last == nil || !c.mayRepeat() || last.state != cached.state || last.config != cached.config || !configuration.unchanged(ctx) {
 		return nil
 	}
-	if instances := last.state.state.Instances; len(compare.WithVanished(instances, c.before.Findings(unit.Name))) > len(instances) {
+	findings := c.before.Findings(unit.Name)
+	if len(findings) > 0 && len(compare.WithVanished(last.state.withoutValues(), findings)) > len(last.state.instances) {
 		return nil
 	}
 	j := last.judgement
@@ -56,7 +60,7 @@ func (c *checker) repeat(ctx context.Context, unit *sources.Unit, cached *cached
 	}
 	var config *compare.Config
 	if last.config != nil {
-		config = &last.config.config
+		config = &last.config.rest
 	}
 	j.input, j.memory = inputOf(ctx, unit, config), c.recall(ctx, unit.Name, j.refs)
 	j.input.Live, j.input.More, j.input.Seen = c.inventory.Read(ctx, j.memory.refs), c.inventory.Read(ctx, j.moreRefs), j.memory.seen

@@ -152,7 +152,9 @@ func (r *Runner) lease(ctx context.Context) (release func(), err error) {
 
 // openIn returns the open findings that are this pass's business, and an error for each that is deferred.
 func (r *Runner) openIn(snapshot ledger.Snapshot, scope Scope) (findings []compare.Finding, deferred errorList) {
-	for _, e := range snapshot.Open(func(key ledger.Key) bool { return scope.Has(key.Resource) && r.covers(key.Source) }) {
+	open := snapshot.Open(func(key ledger.Key) bool { return scope.Has(key.Resource) && r.covers(key.Source) })
+	findings = slices.Grow(findings, len(open))
+	for _, e := range open {
 		if findings = append(findings, r.present(e, snapshot, r.Now())); e.Deferred {
 			deferred.add(e.Finding.Source, errors.New(e.Finding.Address+" is gone from Azure while a Terraform run has the state; the next pass decides"))
 		}
