@@ -106,6 +106,7 @@ func (r *Runner) run(ctx context.Context, q request) Result {
 	errs.add("", r.Ledger.Observe(ctx, ledger.Observation{
 		Started: started, Sources: sourceResults(scan.results), Scope: scope, AllSources: r.Only == "", Waiting: scan.waiting,
 	}))
+	scan.dropSeen()
 	observed := r.Ledger.Snapshot()
 	findings, deferred := r.openIn(observed, scope)
 	errs = append(errs, deferred...)

@@ -220,6 +220,15 @@ func sourceResults(results []result) []ledger.SourceResult {
 	return all
 }
 
+// dropSeen frees what the ledger has taken over, which on a first pass is much.
+func (s *Scan) dropSeen() {
+	for i := range s.results {
+		if verdict := s.results[i].Result; verdict != nil {
+			verdict.Seen = nil
+		}
+	}
+}
+
 // succeeded reports whether anything could be checked. Watching nothing is no
 // all-clear, so states without one resource that Azure confirmed count only if nothing else failed.
 func (s *Scan) succeeded() bool {
