@@ -55,6 +55,11 @@ resource "azurerm_container_app" "this" {
       cpu    = 0.5
       memory = "1Gi"
 
+      # Go's collector does not know the container's limit, and would take twice what is in use.
+      env {
+        name  = "GOMEMLIMIT"
+        value = "900MiB"
+      }
       env {
         name  = "ARM_USE_MSI"
         value = "true"

@@ -67,6 +67,11 @@ resource "azurerm_container_app_job" "this" {
       cpu    = 0.5
       memory = "1Gi"
 
+      # Go's collector does not know the container's limit, and would take twice what is in use.
+      env {
+        name  = "GOMEMLIMIT"
+        value = "900MiB"
+      }
       env {
         name  = "ARM_USE_MSI"
         value = "true"

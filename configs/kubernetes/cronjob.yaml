@@ -102,6 +102,10 @@ spec:
                   memory: 256Mi
                 limits:
                   memory: 1Gi
+              env:
+                # Go's collector does not know the limit, and would take twice what is in use.
+                - name: GOMEMLIMIT
+                  value: 900MiB
               volumeMounts:
                 - name: settings
                   mountPath: /etc/azdrift
