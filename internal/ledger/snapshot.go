@@ -153,7 +153,7 @@ func (s Snapshot) Failing(source string) (stall int64, failing bool) {
 // counts, whichever source has it, so that renaming a source, or moving a resource
 // between states, forgets no pending replace.
 func (s Snapshot) Seen(source string, refs []compare.Ref) map[string]compare.Seen {
-	seen := make(map[string]compare.Seen, len(refs))
+	seen := make(map[string]compare.Seen, len(s.records(source)))
 	for _, ref := range refs {
 		key := compare.Key(ref.ID)
 		if r := s.contents.newest(Key{source, key}); r != nil {
