@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -144,10 +145,10 @@ func (e nonRetriable) Unwrap() error { return e.error }
 // NonRetriable is the SDK's marker.
 func (nonRetriable) NonRetriable() {}
 
-var (
-	errorCode     = regexp.MustCompile(`^[\w.]{1,80}$`)
-	refusedAction = regexp.MustCompile(`perform action '([\w./]{1,200})'`)
-)
+var errorCode = regexp.MustCompile(`^[\w.]{1,80}$`)
+
+// refusedAction is compiled when needed: a counted repeat is slow to compile.
+var refusedAction = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`perform action '([\w./]{1,200})'`) })
 
 // statusFailure starts the failure for an error response. It drops a code that is unsafe to print.
 func statusFailure(status int, code string) *failure {
@@ -184,7 +185,7 @@ func (op operation) responseFailure(response *http.Response) *failure {
 func (op operation) reason(f *failure, message string) string {
 	switch {
 	case f.status == http.StatusForbidden && (f.code == "" || f.code == "AuthorizationFailed"):
-		if named := refusedAction.FindStringSubmatch(message); named != nil && op.isWrite() && !strings.EqualFold(named[1], op.action) {
+		if named := refusedAction().FindStringSubmatch(message); named != nil && op.isWrite() && !strings.EqualFold(named[1], op.action) {
 			return "the identity lacks the right " + named[1]
 		}
 		return fmt.Sprintf("the identity lacks the right %s, which the %s role has", op.action, op.role)

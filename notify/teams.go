@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -42,10 +43,11 @@ func warnOfConnector(host string) string {
 	return ""
 }
 
-var principalName = regexp.MustCompile(`^[\w.'#+-]{1,100}@[\w.-]{1,100}$`)
+// principalName is compiled when needed: a counted repeat is slow to compile.
+var principalName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.'#+-]{1,100}@[\w.-]{1,100}$`) })
 
 func teamsMention(who string) (string, error) {
-	if !principalName.MatchString(who) && !armid.IsGUID(who) {
+	if !principalName().MatchString(who) && !armid.IsGUID(who) {
 		return "", errors.New("mention takes the user principal names, such as ana@example.com, or Entra object ids of Teams users")
 	}
 	return "<at>" + who + "</at>", nil
