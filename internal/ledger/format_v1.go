@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -54,11 +55,12 @@ func encode(c *contents) ([]byte, error) {
 		}
 		return json.MarshalEncode(encoder, &stored)
 	})
+	// Looking for duplicate names is slow, and only a name that encoding has to repair can become one.
+	unique := !slices.ContainsFunc(slices.Collect(maps.Keys(c.Sources)), func(name string) bool { return !utf8.ValidString(name) })
 	data := bytes.NewBuffer(make([]byte, 0, c.estimatedSize()))
 	// The buffer is wrapped, since the encoder would grow one that it recognises.
 	err := json.MarshalWrite(struct{ io.Writer }{data}, &documentV1{formatVersion, *c, &profiles.all},
-		json.WithMarshalers(records), json.Deterministic(true), jsontext.AllowInvalidUTF8(true),
-		jsontext.AllowDuplicateNames(true)) // There can be none, and looking for them is slow.
+		json.WithMarshalers(records), json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(unique))
 	return data.Bytes(), err
 }
 

@@ -75,7 +75,7 @@ func TestEveryStoredFieldCountsAsAChange(t *testing.T) {
 	noticesEachField(t, (*contents).equal)
 	noticesEachField(t, (*source).equal, "Failure")
 	noticesEachField(t, (*record).equal)
-	noticesEachField(t, (*openFinding).equal, "Unknown", "LastSeen")
+	noticesEachField(t, (*openFinding).equal, "LastSeen")
 	noticesEachField(t, func(a, b *compare.Seen) bool { return sameSeen(*a, *b) })
 }
 
@@ -115,5 +115,43 @@ func fill(v reflect.Value, depth int) {
 		v.SetBool(true)
 	default:
 		v.Set(reflect.ValueOf(1).Convert(v.Type()))
+	}
+}
+
+// A restart must not close a finding on what the daemon had put off storing.
+func TestWhatKeepsAFindingOpenIsStoredAtOnce(t *testing.T) {
+	for name, change := range map[string]func(*compare.Result){
+		"why the configuration is unknown": func(r *compare.Result) { r.Resources[0].Reason = "var.sku has no value" },
+		"the chain":                        func(r *compare.Result) { r.Findings[0].Chain = []compare.Link{{Address: "b"}} },
+		"a child":                          func(r *compare.Result) { r.Findings[0].Children = []compare.Child{{Address: "b"}} },
+		"the origin":                       func(r *compare.Result) { r.Findings[0].Origin = &compare.Origin{Address: "b"} },
+		"what was read":                    func(r *compare.Result) { r.Findings[0].Changes[0].NotRead = true },
+		"what is ignored":                  func(r *compare.Result) { r.Findings[0].Changes[0].Ignored = true },
+		"state's value":                    func(r *compare.Result) { r.Findings[0].Changes[0].State = "ZRS" },
+		"a conversion":                     func(r *compare.Result) { r.Findings[0].Changes[0].ConvertingTo = "ZRS" },
+	} {
+		store := &memoryStore{}
+		daemon := New(store, time.Now)
+		observe := func(change func(*compare.Result)) (stored bool) {
+			source, writes := verdict("prod", "a=critical"), store.writes
+			source.Result.Findings[0].Changes = []compare.Change{{Attribute: "sku"}}
+			change(source.Result)
+			succeed(t, daemon.Observe(t.Context(), Observation{Sources: []SourceResult{source}}))
+			return store.writes > writes
+		}
+		if observe(func(*compare.Result) {}); !observe(change) || observe(change) {
+			t.Errorf("a change of %s is not stored just once", name)
+		}
+	}
+}
+
+func TestANameThatIsNotUTF8DoesNotDamageTheLedger(t *testing.T) {
+	store := &memoryStore{}
+	for range 3 {
+		// The write may be refused.
+		_ = New(store, time.Now).Observe(t.Context(), Observation{Sources: []SourceResult{verdict("caf\xe9", "a=critical")}, AllSources: true})
+		if _, err := decode(store.data); err != nil {
+			t.Fatal(err)
+		}
 	}
 }

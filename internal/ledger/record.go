@@ -100,15 +100,20 @@ func (o *openFinding) equal(other *openFinding) bool {
 	if o == other || o == nil || other == nil {
 		return o == other
 	}
-	a, b := &o.Finding, &other.Finding
+	return o.FirstSeen.Equal(other.FirstSeen) && o.Carried == other.Carried && o.Unknown == other.Unknown && o.Finding.equal(&other.Finding)
+}
+
+// equal covers all that a later pass, or another process, decides by.
+func (f *finding) equal(other *finding) bool {
 	sameChange := func(a, b compare.Change) bool {
-		return a.Attribute == b.Attribute && a.Wanted() == b.Wanted() && a.Live == b.Live && a.Expected == b.Expected && a.Outcome == b.Outcome
+		a.Reason, a.Position = b.Reason, b.Position
+		return a == b
 	}
-	return o.FirstSeen.Equal(other.FirstSeen) && o.Carried == other.Carried &&
-		a.Address == b.Address && a.Severity == b.Severity && a.Outcome == b.Outcome && a.Class == b.Class && a.Basis == b.Basis &&
-		a.Unconfirmed == b.Unconfirmed && a.Shared == b.Shared && a.LockID == b.LockID && a.NoLock == b.NoLock &&
-		slices.EqualFunc(a.Changes, b.Changes, sameChange) &&
-		reflect.DeepEqual(a.ChangedBy, b.ChangedBy) && a.protection.equal(b.protection)
+	sameAddress := func(a, b compare.Link) bool { return a.Address == b.Address }
+	return f.Address == other.Address && f.Severity == other.Severity && f.Outcome == other.Outcome && f.Class == other.Class && f.Basis == other.Basis &&
+		f.Unconfirmed == other.Unconfirmed && f.Shared == other.Shared && f.LockID == other.LockID && f.NoLock == other.NoLock &&
+		slices.EqualFunc(f.Changes, other.Changes, sameChange) && slices.EqualFunc(f.Chain, other.Chain, sameAddress) && slices.Equal(f.Children, other.Children) &&
+		reflect.DeepEqual(f.Origin, other.Origin) && reflect.DeepEqual(f.ChangedBy, other.ChangedBy) && f.protection.equal(other.protection)
 }
 
 func (o *openFinding) critical() bool { return o != nil && o.Finding.Severity == compare.Critical }
