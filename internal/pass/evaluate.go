@@ -46,6 +46,9 @@ func openConfiguration(ctx context.Context, scan *checker, unit *sources.Unit, c
 	c := &configuration{unit: unit, cached: cached, unfetched: map[string]error{}, err: unit.ConfigErr}
 	c.lookups = lookups{scan, unit, map[tfconfig.LookupKey]receipt{}}
 	if unit.TFDir == "" || unit.Entry.Skip != "" {
+		if cached != nil {
+			cached.reads, cached.config = nil, nil // A state can lose the root module that it was paired with.
+		}
 		return c
 	}
 	c.options = unit.ConfigOptions()

@@ -45,7 +45,7 @@ func (c *checker) keepVerdict(cached *cached, j *judgement) {
 
 // repeat returns the last judgement of a source whose state is unchanged, or nil if anything
 // else has changed, or the guard needs the whole input. Its input lacks the state and the declarations.
-func (c *checker) repeat(ctx context.Context, unit *sources.Unit, cached *cached, configuration *configuration) *judgement {
+func (c *checker) repeat(ctx context.Context, unit *sources.Unit, cached *cached, configuration *configuration, more *moreReader) *judgement {
 	last := cached.verdict
 	if last == nil || !c.mayRepeat() || last.state != cached.state || last.config != cached.config || !configuration.unchanged(ctx) {
 		return nil
@@ -63,7 +63,7 @@ func (c *checker) repeat(ctx context.Context, unit *sources.Unit, cached *cached
 		config = &last.config.rest
 	}
 	j.input, j.memory = inputOf(ctx, unit, config), c.recall(ctx, unit.Name, j.refs)
-	j.input.Live, j.input.More, j.input.Seen = c.inventory.Read(ctx, j.memory.refs), c.inventory.Read(ctx, j.moreRefs), j.memory.seen
+	j.input.Live, j.input.More, j.input.Seen = c.inventory.Read(ctx, j.memory.refs), more.read(ctx, j.moreRefs), j.memory.seen
 	if c.readByID(ctx, &j, j.byID); digestOf(j.input) != last.digest {
 		return nil
 	}

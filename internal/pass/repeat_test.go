@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -105,4 +106,66 @@ func TestAVerdictIsNotRepeatedPastTheLedgerOrAnUpstreamState(t *testing.T) {
 	settle("a refresh", 1)
 	w.Must(w.resolve("prod"))
 	settle("resolving it", 0)
+}
+
+func TestAVerdictIsNotRepeatedOnceAStateLosesOrGainsItsRootModule(t *testing.T) {
+	w := newWorld(t)
+	blobs := w.Blobs()
+	blobs.AddContainer("tfstate")
+	blobs.Put("tfstate", "a-prod.tfstate", clitest.StateOf("stdata"))
+	w.SetLive("stdata", "LRS")
+	w.Terraform("roots/a", clitest.Account{Name: "stdata", Config: "var.sku"})
+	w.Write("roots/a/variables.tf", `variable "sku" {}`)
+	w.Write("roots/a/prod.tfvars", `sku = "ZRS"`)
+	w.Write("roots/a/dev.tfvars", `sku = "LRS"`)
+	w.Write("roots/a/backend.tf", "terraform {\n backend \"azurerm\" {}\n}")
+	w.Write("roots/b/main.tf", "terraform {\n backend \"azurerm\" { key = \"other\" }\n}")
+	w.Configure("[[source]]\nname = 'all'\ntf_dir = 'roots/*'\nstate = 'azblob+" + blobs.URL() + "/tfstate/*'\n")
+	cached, uncached := w.runner(), w.runner()
+	cached.Cache, uncached.Ledger = &pass.Cache{}, ledger.New(ledger.Directory(w.Path("other")), w.Now)
+	agree := func(after string) {
+		t.Helper()
+		for n := range 3 {
+			got, want := cached.Run(t.Context(), pass.All), uncached.Run(t.Context(), pass.All)
+			if diff := cmp.Diff(w.asJSON(want.Report), w.asJSON(got.Report)); diff != "" || n == 2 && got.Work != (pass.Work{}) || want.Report.Summary.Checked != 1 {
+				t.Errorf("pass %d after %s: %+v\n%s", n, after, got.Work, diff)
+			}
+		}
+	}
+	agree("the start")
+	w.Must(os.Rename(w.Path("roots/a"), w.Path("away")))
+	agree("the root module went")
+	w.Must(os.Rename(w.Path("away"), w.Path("roots/a")))
+	agree("it came back")
+}
+
+// The first few groups are read one by one, and the rest from their list.
+func TestGroupsDoNotKeepAVerdictFromBeingRepeated(t *testing.T) {
+	w := newWorld(t)
+	var state, code []string
+	for _, name := range []string{"a", "b", "c"} {
+		id := "/subscriptions/" + armsim.SubscriptionID + "/resourceGroups/" + name
+		w.Must(w.Azure.Put(id, `{"location":"westeurope"}`))
+		state = append(state, fmt.Sprintf(`{"mode":"managed","type":"azurerm_resource_group","name":%[1]q,
+"provider":"provider[\"registry.terraform.io/hashicorp/azurerm\"]","instances":[{"attributes":{"id":%q,"name":%[1]q,"location":"westeurope"}}]},`, name, id))
+		code = append(code, fmt.Sprintf("resource \"azurerm_resource_group\" %[1]q {\n name = %[1]q\n location = \"westeurope\"\n}\n", name))
+	}
+	w.Write("prod/groups.tf", strings.Join(code, ""))
+	w.Terraform("prod", clitest.Account{Name: "stdata", Config: "LRS",
+		Extra: "lifecycle { replace_triggered_by = [azurerm_resource_group.a, azurerm_resource_group.b, azurerm_resource_group.c] }"})
+	own := w.stateServer(strings.Replace(string(clitest.StateOf("stdata")), `"resources":[`, `"resources":[`+strings.Join(state, ""), 1))
+	w.configure(withConfig + "state = '" + own.URL + "'\n")
+	w.SetLive("stdata", "LRS")
+	daemon := w.runner()
+	daemon.Cache = &pass.Cache{}
+	for n := range 8 {
+		if n == 3 {
+			w.SetLive("stdata", "GRS")
+		}
+		w.Azure.ClearRequests()
+		r := daemon.Run(t.Context(), pass.All)
+		if lists := w.requests("/resourcegroups") + w.requests("/resourceGroups"); lists > 0 || w.requests("/a") != 1 || n == 7 && r.Work.SourcesJudged > 0 {
+			t.Errorf("pass %d: %d lists of groups, %d reads of one, %+v", n, lists, w.requests("/a"), r.Work)
+		}
+	}
 }
