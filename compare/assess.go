@@ -66,7 +66,7 @@ func (a *assessment) finding(c *change) *Finding {
 		remedy: &remedy.Remedy{Terraform: a.terraform, Address: c.address, StateAddress: c.stateAddress, Grown: c.grown},
 	}
 	if c.causedBy(deletedInAzure) && c.typ != nil && !c.typ.MustRead() {
-		f.remedy.Recovery = c.typ.Recovery // The first types have it in their summary.
+		f.remedy.Recovery = c.typ.Recovery // The others have it in their summary.
 	}
 	if !c.hidesID {
 		f.ID = c.id

@@ -10,8 +10,6 @@ import (
 	"github.com/azdrift/azdrift/internal/remedy"
 )
 
-const hiddenValue = "(sensitive)"
-
 // attribute is one attribute of one resource, from every side.
 type attribute struct {
 	*catalog.Attribute

@@ -110,3 +110,21 @@ func (f *family) destroyedParent(c *change) *change {
 
 // keeper returns the change that keeps the same object under management, or nil.
 func (f *family) keeper(c *change) *change { return f.keepers[c.objectKey()] }
+
+// findLockCarriers names, for each child, the parent that would carry its lock.
+func (p *predictor) findLockCarriers() {
+	for _, r := range p.instances {
+		if r.noLock = r.isGroup() || r.id == ""; r.typ == nil || r.typ.Parent == nil {
+			continue
+		}
+		id, name := r.typ.ParentOf(r.id, r.state.Values)
+		if r.lockID = string(id); name != "" {
+			r.lockID = p.ids.named(r.typ.Parent, name)
+		}
+		if r.live.Status == Gone && r.probablyMoved() {
+			id, _ = r.typ.ParentOf(r.live.MovedTo, nil)
+			r.lockID = string(id)
+		}
+		r.noLock, r.resource.LockID = r.lockID == "", r.lockID
+	}
+}

@@ -2,6 +2,6 @@
 // Azure resource, from four views of it: the configuration, the state, what is
 // live in Azure, and what an earlier pass saw.
 //
-// It owns the tables of provider rules, and tells the readers what to fetch and
+// It applies the provider's rules, and tells the readers what to fetch and
 // keep. It does no I/O and reads no clock.
 package compare

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/azdrift/azdrift/internal/armid"
 	"github.com/azdrift/azdrift/internal/catalog"
 )
 
@@ -135,36 +134,4 @@ func (r *resourceInstance) reconciliation(open []attribute) []Stage {
 		last.Progress = Unverified
 	}
 	return stages
-}
-
-// NewRefs lists where the instances that are configured but not in state would
-// be in Azure, by address. The subscriptions are those to look in.
-func NewRefs(config *Config, subscriptions []string) map[string][]Ref {
-	refs := map[string][]Ref{}
-	for _, d := range config.New {
-		t := catalog.Of(d.Type, "")
-		if !t.Watched() {
-			continue
-		}
-		refs[d.Address] = nil
-		name, group := d.Settings[catalog.Name], d.Settings[catalog.GroupName]
-		if !name.Known || !group.Known || name.Sensitive || group.Sensitive || strings.Count(t.ARM, "/") > 1 {
-			continue
-		}
-		for _, subscription := range subscriptions {
-			id := armid.New(subscription, group.Value, t.ARM, name.Value)
-			refs[d.Address] = append(refs[d.Address], Ref{ID: string(id), Type: publicType(t)})
-		}
-	}
-	return refs
-}
-
-// ImportCommand returns the command that adopts a live resource at an address.
-// It is empty if the state already holds that resource: a second entry would
-// destroy it when the first goes.
-func ImportCommand(source Source, address, id string) string {
-	if slices.ContainsFunc(source.State, func(instance Instance) bool { return !instance.vanished && Key(instance.ID) == Key(id) }) {
-		return ""
-	}
-	return terraformOf(&source, source.Config).ImportAfterInit(address, id)
 }

@@ -227,11 +227,28 @@ type Child struct {
 
 // Silence records that someone accepted a finding.
 type Silence struct {
-	// By is "ack", "ignore" or "allow".
+	// By is one of the SilencedBy constants.
 	By     string    `json:"by"`
 	Reason string    `json:"reason"`
 	Until  time.Time `json:"until,omitzero"`
 }
+
+// The ways to silence a finding.
+const (
+	// SilencedByAck is azdrift ack, SilencedByIgnore an [[ignore]] rule, SilencedByAllow
+	// plan-check's --allow, and SilencedByComment a comment in the code, for audit.
+	SilencedByAck     = "ack"
+	SilencedByIgnore  = "ignore"
+	SilencedByAllow   = "allow"
+	SilencedByComment = "comment"
+)
+
+// What stands in a [Change] for a value that is secret, that a plan doesn't have, or that azdrift doesn't print.
+const (
+	hiddenValue    = "(sensitive)"
+	unknownValue   = "(known after apply)"
+	unwatchedValue = "(not shown)"
+)
 
 // Sensitive reports whether the change's values are withheld.
 func (c Change) Sensitive() bool { return c.State == hiddenValue }

@@ -79,7 +79,7 @@ func countVotes(source *Source) (data, others map[string]votes) {
 		if t.Data && t.Terraform != catalog.ResourceGroup {
 			tally = data
 		}
-		for _, guess := range slices.Compact(slices.Sorted(slices.Values(guesses))) {
+		for _, guess := range sortedSet(guesses) {
 			tally[guess] = votes{tally[guess].matched + vote.matched, tally[guess].differing + vote.differing}
 		}
 	}

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/azdrift/azdrift/internal/armid"
@@ -53,4 +54,14 @@ func (p *predictor) newImport(d Declaration) *resourceInstance {
 	}
 	r.resource.Checked = r.live.Status != Unchecked
 	return r
+}
+
+// ImportCommand returns the command that adopts a live resource at an address.
+// It is empty if the state already holds that resource: a second entry would
+// destroy it when the first goes.
+func ImportCommand(source Source, address, id string) string {
+	if slices.ContainsFunc(source.State, func(instance Instance) bool { return !instance.vanished && Key(instance.ID) == Key(id) }) {
+		return ""
+	}
+	return terraformOf(&source, source.Config).ImportAfterInit(address, id)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/azdrift/azdrift/internal/armid"
 	"github.com/azdrift/azdrift/internal/catalog"
+	"github.com/azdrift/azdrift/internal/plaintext"
 	"github.com/azdrift/azdrift/internal/remedy"
 )
 
@@ -104,7 +105,7 @@ func (p *predictor) problems() []Problem {
 		}
 	}
 	for _, cause := range slices.Sorted(maps.Keys(counts)) {
-		problems = append(problems, Problem{Message: count(counts[cause], "resource") + " unchecked: " + cause, Unanswered: unanswered[cause]})
+		problems = append(problems, Problem{Message: plaintext.Count(counts[cause], "resource") + " unchecked: " + cause, Unanswered: unanswered[cause]})
 	}
 	return problems
 }

@@ -10,12 +10,6 @@ import (
 	"github.com/azdrift/azdrift/internal/remedy"
 )
 
-// What stands in a [Change] for a value that a plan doesn't have or azdrift doesn't print.
-const (
-	unknownValue   = "(known after apply)"
-	unwatchedValue = "(not shown)"
-)
-
 // diffs returns the watched attributes that change, and any other that forces a replace.
 func (pc *PlanChange) diffs(t *catalog.Type) []diff {
 	var diffs []diff

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/azdrift/azdrift/internal/catalog"
+	"github.com/azdrift/azdrift/internal/plaintext"
 	"github.com/azdrift/azdrift/internal/remedy"
 	"github.com/azdrift/azdrift/internal/wildcard"
 )
@@ -71,7 +72,7 @@ func planProblems(plan *Plan, set changeSet, anyDelete bool) []Problem {
 	}
 	silence := ""
 	if unplanned = append(guarded, unplanned...); len(unplanned) > 0 {
-		silence = fmt.Sprintf("; it says nothing about %s in state: %s", count(len(unplanned), "resource"), remedy.SomeOf(unplanned))
+		silence = fmt.Sprintf("; it says nothing about %s in state: %s", plaintext.Count(len(unplanned), "resource"), remedy.SomeOf(unplanned))
 	}
 	switch {
 	case plan.Errored:
@@ -128,7 +129,7 @@ func allow(findings []Finding, patterns []string) (remarks []string) {
 		for i := range findings {
 			if f := &findings[i]; wildcard.Match(pattern, f.Address) {
 				used, f.remedy = true, &remedy.Remedy{Kind: remedy.Allowed}
-				f.Silenced = &Silence{By: "allow", Reason: "approved with --allow " + pattern}
+				f.Silenced = &Silence{By: SilencedByAllow, Reason: "approved with --allow " + pattern}
 			}
 		}
 		if !used {

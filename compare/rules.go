@@ -30,8 +30,7 @@ type Row struct {
 	Attribute string `json:"attribute"`
 	// Versions are the azurerm releases that have the row; empty means all.
 	Versions string `json:"versions,omitempty"`
-	// Omitted is what leaving the attribute out means: "required", "follows Azure"
-	// or "default", which is Default.
+	// Omitted is one of the Omitted constants.
 	Omitted string `json:"omitted"`
 	Default string `json:"default,omitempty"`
 	// Identity marks what names the resource rather than describes it.
@@ -43,6 +42,13 @@ type Row struct {
 	// Rules are tried in order, and the first that applies decides.
 	Rules []Rule `json:"rules"`
 }
+
+// What leaving an attribute out means. [OmittedDefault] gives it [Row.Default].
+const (
+	OmittedRequired     = "required"
+	OmittedFollowsAzure = "follows Azure"
+	OmittedDefault      = "default"
+)
 
 // Rule is what the provider plans when an attribute differs from Azure.
 type Rule struct {
@@ -56,7 +62,7 @@ type Rule struct {
 	Effect string `json:"effect,omitempty"`
 }
 
-var omissionNames = map[catalog.Omission]string{catalog.Defaulted: "default", catalog.Required: "required", catalog.Computed: "follows Azure"}
+var omissionNames = map[catalog.Omission]string{catalog.Defaulted: OmittedDefault, catalog.Required: OmittedRequired, catalog.Computed: OmittedFollowsAzure}
 
 // Tables returns the rules of every type that holds data, watched or not, ordered by name.
 func Tables() []Table {
@@ -80,7 +86,7 @@ func (t *Type) Table() Table {
 			InAzure: a.InAzure(), Measured: a.Measured,
 		}
 		if a.MustBeSet {
-			row.Omitted = omissionNames[catalog.Required]
+			row.Omitted = OmittedRequired
 		}
 		if catalog.IsConcealed(row.Default) {
 			row.Default = unwatchedValue

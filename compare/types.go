@@ -72,50 +72,6 @@ func TypeOf(id string) *Type {
 // GroupType returns the type for a [Ref] to a resource group, which is not watched.
 func GroupType() *Type { return publicType(catalog.Of(catalog.ResourceGroup, "")) }
 
-// Refs lists the resources of a state that must be read from Azure.
-func Refs(state []Instance) []Ref {
-	var refs []Ref
-	ids := armIDs{state: state}
-	for i := range state {
-		if t := state[i].catalogType(); t.Watched() {
-			if ref, known := ids.ref(&state[i], t.ReadAs()); known {
-				refs = append(refs, ref)
-			}
-		}
-	}
-	return refs
-}
-
-// armIDs finds where ARM has the objects of one state.
-type armIDs struct {
-	state []Instance
-	// byName is built for the first child that knows its parent only by name.
-	byName map[parentRef]string
-}
-
-func (x *armIDs) ref(instance *Instance, readAs *catalog.Type) (ref Ref, known bool) {
-	t := instance.catalogType()
-	ref = Ref{ID: instance.ID, Type: publicType(readAs)}
-	id := t.ARMID(instance.ID, instance.Values, func(name string) string { return x.named(t.Parent, name) })
-	if id != instance.ID {
-		ref.ARMID = id
-	}
-	return ref, id != "" || instance.ID == ""
-}
-
-// named returns the id of the resource of a type that has a name, or "".
-func (x *armIDs) named(t *catalog.Type, name string) string {
-	if x.byName == nil {
-		x.byName = map[parentRef]string{}
-		for i := range x.state {
-			if other := &x.state[i]; other.Deposed == "" {
-				x.byName[parentRef{terraformType: commonType(other.Type, other.catalogType()), name: Key(armid.ID(other.ID).Name())}] = other.ID
-			}
-		}
-	}
-	return x.byName[parentRef{terraformType: t.Terraform, name: Key(name)}]
-}
-
 // HoldsData reports whether losing a resource of this type loses data, whether or
 // not the type is watched. Resource groups and the children of a resource, such as
 // its containers, are left out.

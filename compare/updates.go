@@ -1,46 +1,12 @@
 package compare
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/azdrift/azdrift/internal/catalog"
 )
-
-// MoreRefs lists what to read from Azure once the configuration is known: what import
-// blocks adopt, subnets that something depends on, resources of which any update bears on another,
-// and the bodies that replace_triggers_refs reads. The answers go in [Source.More]. One that is
-// refused leaves a doubt, and no error. If some are [Live.Listed], ask once more: a list may not do.
-func MoreRefs(source *Source) (refs []Ref) {
-	config, ids := cmp.Or(source.Config, &Config{}), armIDs{state: source.State}
-	add := func(instance, planned *Instance, d *Declaration) {
-		t := instance.catalogType()
-		if t == nil || t.APIVersion == "" || instance.ID == "" {
-			return
-		}
-		ref, needed := ids.ref(instance, cmp.Or(t.Base, t).Whole())
-		if ref.ByID = t.Terraform != catalog.ResourceGroup; needed && planned.Type == catalog.Azapi {
-			ref, needed = bodyRef(source, planned, d, ref)
-		}
-		if needed {
-			refs = append(refs, ref)
-		}
-	}
-	for i := range source.State {
-		instance := &source.State[i]
-		if d := config.Declarations[instance.Address]; d.Whole || d.Type == catalog.Subnet || instance.Type == catalog.Azapi || d.Type == catalog.Azapi {
-			add(instance, asMoved(instance, config, &ids), new(d))
-		}
-	}
-	for _, d := range config.New {
-		if d.Import != nil {
-			add(d.imported(), d.imported(), new(d))
-		}
-	}
-	return refs
-}
 
 // updates says whether the plan changes an argument in place, or with "" any argument.
 func (r *resourceInstance) updates(argument string) (a answer) {

@@ -74,7 +74,7 @@ func directivesIn(comment string, at compare.Position) []directive {
 func (b *block) silence(rule string) *compare.Silence {
 	for _, d := range b.directives {
 		if d.rule == rule {
-			return &compare.Silence{By: "comment", Reason: cmp.Or(d.reason, "no reason is given") + " (" + d.at.String() + ")"}
+			return &compare.Silence{By: compare.SilencedByComment, Reason: cmp.Or(d.reason, "no reason is given") + " (" + d.at.String() + ")"}
 		}
 	}
 	return nil

@@ -16,7 +16,7 @@ import (
 // place for a lock. An [[ignore]] rule is a standing decision to accept it; an ack is not.
 func Lockable(f *compare.Finding) bool {
 	return f != nil && f.Severity == compare.Critical && destroys(f) && !f.NoLock && isResource(carrierOf(f)) &&
-		(f.Silenced == nil || f.Silenced.By != "ignore")
+		(f.Silenced == nil || f.Silenced.By != compare.SilencedByIgnore)
 }
 
 func destroys(f *compare.Finding) bool {

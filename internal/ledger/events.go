@@ -20,8 +20,8 @@ func (c *contents) addEvents(at time.Time, events ...history.Event) {
 	}
 }
 
-// recordTold queues an event for each thing that a notifier has had.
-func (c *contents) recordTold(notifier string, sent Due, at time.Time) {
+// addSentEvents queues an event for each thing that a notifier has had.
+func (c *contents) addSentEvents(notifier string, sent Due, at time.Time) {
 	for i := range sent.News {
 		e := eventOf(history.Told, &sent.News[i].Finding)
 		e.Notifier, e.Message = notifier, string(sent.News[i].Event)
@@ -53,14 +53,14 @@ func (c *contents) recordChanges(before *contents, now time.Time) {
 			events = append(events, (&record{ending: "Its source has not been watched for 30 days, and is forgotten."}).changesSince(old)...)
 		}
 	}
-	slices.SortStableFunc(events, bySubject)
+	slices.SortStableFunc(events, bySourceAndAddress)
 	c.addEvents(now, events...)
 	if !c.HasHistory && len(c.Events) > 0 {
 		c.HasHistory, c.Events = true, append(before.pastEvents(), c.Events...)
 	}
 }
 
-func bySubject(a, b history.Event) int {
+func bySourceAndAddress(a, b history.Event) int {
 	return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Address, b.Address))
 }
 
@@ -145,7 +145,7 @@ func (c *contents) pastEvents() (events []history.Event) {
 			}
 		}
 	}
-	slices.SortStableFunc(events, bySubject)
+	slices.SortStableFunc(events, bySourceAndAddress)
 	return events
 }
 

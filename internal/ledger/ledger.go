@@ -83,6 +83,13 @@ func (l *Ledger) Snapshot() Snapshot {
 	return Snapshot{*l.current}
 }
 
+// Stored reports whether the store has every change that was made.
+func (l *Ledger) Stored() bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.stored == l.current
+}
+
 // update applies change to a copy of the newest contents, and again after a
 // conflict. It records what has happened, so it goes on if ctx is cancelled.
 func (l *Ledger) update(ctx context.Context, change func(*contents)) error {

@@ -5,9 +5,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/azdrift/azdrift/internal/history"
-
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/history"
 )
 
 // Locks is what the guard remembers of azdrift's locks. Whose a lock is, and why it

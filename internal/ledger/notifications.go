@@ -156,7 +156,7 @@ func (l *Ledger) RecordSent(ctx context.Context, route Route, sent Due, at time.
 
 func (c *contents) recordSent(route Route, sent Due, at time.Time) {
 	delete(c.RetryAfter, route.id())
-	c.recordTold(route.Name, sent, at)
+	c.addSentEvents(route.Name, sent, at)
 	for i := range sent.News {
 		if key := KeyOf(&sent.News[i].Finding); c.record(key) != nil {
 			c.Sources[key.Source].edit(key.Resource, func(r *record) { r.recordSent(route.id(), &sent.News[i], at) })

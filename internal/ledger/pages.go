@@ -44,8 +44,8 @@ type openPage struct {
 // Page is a page to send. Its digest is the caller's to fill from Covers.
 type Page struct {
 	notify.Page
-	// Covers is all that it shows, and told the part that is news. Noted is for the history alone.
-	Covers, told, noted Due
+	// Covers is all that it shows. fresh is the part that is news, and historyOnly what no record keeps.
+	Covers, fresh, historyOnly Due
 	// Changed is false for one that is only repeated.
 	Changed bool
 }
@@ -262,17 +262,17 @@ func (p *paging) due() Pages {
 	return due
 }
 
-func (o openPage) with(action notify.Action, covers []News, told Due) Page {
+func (o openPage) with(action notify.Action, covers []News, fresh Due) Page {
 	return Page{
 		Page:   notify.Page{Action: action, Key: o.Key, Severity: o.Severity, Source: o.Source, ID: o.ID, Since: o.Since},
-		Covers: Due{News: covers}, told: told, Changed: true,
+		Covers: Due{News: covers}, fresh: fresh, Changed: true,
 	}
 }
 
 func (o openPage) resolve(ended []News) Page {
 	page := o.with(notify.ActionResolve, ended, Due{News: ended})
 	if ended == nil {
-		page.noted.Notices = []Notice{{Kind: string(notify.EventResolved), Source: o.Source, ID: o.ID}}
+		page.historyOnly.Notices = []Notice{{Kind: string(notify.EventResolved), Source: o.Source, ID: o.ID}}
 	}
 	return page
 }
@@ -281,7 +281,7 @@ func (o openPage) acknowledge(silenced []News) Page {
 	page := o.with(notify.ActionAcknowledge, silenced, Due{})
 	for _, news := range silenced {
 		news.Event = notify.Event(history.Acknowledged)
-		page.noted.News = append(page.noted.News, news)
+		page.historyOnly.News = append(page.historyOnly.News, news)
 	}
 	return page
 }
@@ -309,7 +309,7 @@ func (p *paging) trigger(key string, m *members, open []openPage) (pages []Page)
 	page.Severity = m.severity
 	news := slices.DeleteFunc(slices.Clone(m.active), func(n News) bool { return n.Event == "" })
 	next := page.with(notify.ActionTrigger, m.active, Due{News: news})
-	next.Covers.Notices, next.noted.Notices, next.Changed = m.failing, m.failing, changed || len(news) > 0
+	next.Covers.Notices, next.historyOnly.Notices, next.Changed = m.failing, m.failing, changed || len(news) > 0
 	if next.Changed || p.route.Forgets {
 		pages = append(pages, next)
 	}
@@ -329,7 +329,7 @@ func (p *paging) replaced() []Page {
 	if !slices.ContainsFunc(notices, func(n Notice) bool { return n.Source != first.Source }) {
 		page.Source = first.Source
 	}
-	return []Page{{Page: page, Covers: Due{Notices: notices}, told: Due{Notices: notices}, Changed: true}}
+	return []Page{{Page: page, Covers: Due{Notices: notices}, fresh: Due{Notices: notices}, Changed: true}}
 }
 
 // RecordPages records that the first sent of some pages arrived, and that the first tried may have.
@@ -341,8 +341,8 @@ func (l *Ledger) RecordPages(ctx context.Context, route Route, due Pages, sent, 
 		open := slices.Clone(c.Pages[route.id()])
 		for i, page := range due.Pages {
 			if i < sent && page.Changed {
-				c.recordSent(route, page.told, at)
-				c.recordTold(route.Name, page.noted, at)
+				c.recordSent(route, page.fresh, at)
+				c.addSentEvents(route.Name, page.historyOnly, at)
 			}
 			if page.Changed && page.Until.IsZero() {
 				open = page.recordIn(open, route, i < sent)

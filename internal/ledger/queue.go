@@ -2,8 +2,6 @@ package ledger
 
 import (
 	"context"
-	"iter"
-	"time"
 
 	"github.com/azdrift/azdrift/compare"
 )
@@ -26,38 +24,4 @@ func (l *Ledger) RecordQueue(ctx context.Context, failure error) error {
 			c.announce(notice, l.now())
 		}
 	})
-}
-
-// Stored reports whether the store has every change that was made.
-func (l *Ledger) Stored() bool {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	return l.stored == l.current
-}
-
-// Resources yields the resources of the sources that are still watched, in any order.
-func (s Snapshot) Resources() iter.Seq[Key] {
-	return func(yield func(Key) bool) {
-		for name, source := range s.contents.Sources {
-			for resource := range source.Records {
-				if !source.absent() && !yield(Key{name, resource}) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// Watches reports whether a full pass has met a source, and the last one still did.
-func (s Snapshot) Watches(source string) bool {
-	known := s.contents.Sources[source]
-	return known != nil && !known.absent()
-}
-
-// FirstSeen returns when an open finding was first seen, or else the zero time.
-func (s Snapshot) FirstSeen(key Key) time.Time {
-	if o := s.contents.open(key); o != nil {
-		return o.FirstSeen
-	}
-	return time.Time{}
 }

@@ -128,7 +128,7 @@ func (r *record) silence(f *compare.Finding, now time.Time) *compare.Silence {
 	if r == nil || r.Ack == nil || r.Ack.expired(now) || fingerprintOf(f).worseThan(r.Ack.Was) {
 		return nil
 	}
-	return &compare.Silence{By: "ack", Reason: r.Ack.Reason, Until: r.Ack.Until}
+	return &compare.Silence{By: compare.SilencedByAck, Reason: r.Ack.Reason, Until: r.Ack.Until}
 }
 
 // expired holds for an ack that is kept only until each notifier has heard so.

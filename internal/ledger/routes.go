@@ -71,7 +71,7 @@ func (r Route) last(record *record) (last notification, notified bool) {
 	return last, notified && (!r.Pager || last.Page != "") // Its name may have been a chat's.
 }
 
-// concerns holds until the end of a finding that the notifier was told of, whatever becomes of the tags.
+// concerns holds until the end of a finding that the notifier has heard of, whatever becomes of the tags.
 func (r Route) concerns(open *record) bool {
 	_, notified := r.last(open)
 	return notified || r.matches(open.Open.Finding.ID, open.Routing)

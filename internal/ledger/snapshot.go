@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -58,6 +59,14 @@ func (s Snapshot) Finding(key Key) *compare.Finding {
 		return &o.Finding.Finding
 	}
 	return nil
+}
+
+// FirstSeen returns when an open finding was first seen, or else the zero time.
+func (s Snapshot) FirstSeen(key Key) time.Time {
+	if o := s.contents.open(key); o != nil {
+		return o.FirstSeen
+	}
+	return time.Time{}
 }
 
 // Findings returns a source's open findings, worst first, even if it is no longer watched.
@@ -117,6 +126,25 @@ func (s Snapshot) Sources() []string { return slices.Sorted(maps.Keys(s.contents
 // SourcesOf returns the watched sources that have a record of a resource, in any order.
 func (s Snapshot) SourcesOf(resource string) []string {
 	return slices.DeleteFunc(slices.Clone(s.contents.sourcesOf(resource)), func(name string) bool { return s.contents.Sources[name].absent() })
+}
+
+// Resources yields the resources of the sources that are still watched, in any order.
+func (s Snapshot) Resources() iter.Seq[Key] {
+	return func(yield func(Key) bool) {
+		for name, source := range s.contents.Sources {
+			for resource := range source.Records {
+				if !source.absent() && !yield(Key{name, resource}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Watches reports whether a full pass has met a source, and the last one still did.
+func (s Snapshot) Watches(source string) bool {
+	known := s.contents.Sources[source]
+	return known != nil && !known.absent()
 }
 
 // RecentlyAbsent returns the sources that have gone missing too lately for that to be news.

@@ -21,7 +21,7 @@ func (s *Scanner) attribute(ctx context.Context, scan *Scan, findings []compare.
 	for i := range findings {
 		switch f := &findings[i]; {
 		case !s.Settings.Azure.Attributes() || !f.Traceable() || f.ChangedBy != nil && !all:
-		case withSameCause(scan.before, f) == nil:
+		case !hasKnownCause(scan.before, f):
 			fresh = append(fresh, f)
 		case scan.scope == nil:
 			known = append(known, f)
@@ -86,12 +86,10 @@ func changedInAzure(f *compare.Finding) bool {
 	return f.Traceable() && (f.Class == compare.ClassDeleted || f.Class == compare.ClassMoved || slices.ContainsFunc(f.Changes, differs))
 }
 
-// withSameCause returns the ledger's finding, if the same change in Azure is behind it.
-func withSameCause(before ledger.Snapshot, f *compare.Finding) *compare.Finding {
-	if known := before.Finding(ledger.KeyOf(f)); known != nil && f.SameCause(known) {
-		return known
-	}
-	return nil
+// hasKnownCause reports whether the ledger has a finding with the same change in Azure behind it.
+func hasKnownCause(before ledger.Snapshot, f *compare.Finding) bool {
+	known := before.Finding(ledger.KeyOf(f))
+	return known != nil && f.SameCause(known)
 }
 
 func liveBehind(findings []compare.Finding, live map[string]compare.Live) map[ledger.Key]compare.Values {

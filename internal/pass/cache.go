@@ -142,19 +142,6 @@ func checksum(state tfconfig.State) [sha256.Size]byte {
 	return [sha256.Size]byte(hash.Sum(nil))
 }
 
-// lockedSince dates a state lock. One that carries no time counts from when it was first seen.
-func (c *cached) lockedSince(status state.Status, now time.Time) time.Time {
-	switch {
-	case c == nil:
-		return cmp.Or(status.HeldSince, now)
-	case !status.Held:
-		c.firstLocked = time.Time{}
-	case c.firstLocked.IsZero():
-		c.firstLocked = now
-	}
-	return cmp.Or(status.HeldSince, c.firstLocked)
-}
-
 func (s *Scan) work() (sum Work) {
 	for _, r := range s.results {
 		sum.SourcesJudged += r.work.SourcesJudged

@@ -88,7 +88,7 @@ func (c *configuration) reload(ctx context.Context, state *tfconfig.State) {
 
 // unchanged reports whether the cache's configuration holds, for the state that it was evaluated with.
 func (c *configuration) unchanged(ctx context.Context) bool {
-	return c.unit.TFDir == "" || c.evaluator == nil && c.err == nil && len(c.unfetched) == 0 && c.lookups.hold(ctx, c.cached.receipts)
+	return c.unit.TFDir == "" || c.evaluator == nil && c.err == nil && len(c.unfetched) == 0 && c.lookups.unchanged(ctx, c.cached.receipts)
 }
 
 func (c *configuration) declare(ctx context.Context, state tfconfig.State, work *Work) (config *compare.Config, err error) {
@@ -97,7 +97,7 @@ func (c *configuration) declare(ctx context.Context, state tfconfig.State, work 
 		sum = checksum(state)
 	}
 	if c.evaluator == nil && c.err == nil {
-		if sum == c.cached.declaredFor && c.lookups.hold(ctx, c.cached.receipts) {
+		if sum == c.cached.declaredFor && c.lookups.unchanged(ctx, c.cached.receipts) {
 			return c.cached.config.expand(), nil
 		}
 		c.reload(ctx, &state)

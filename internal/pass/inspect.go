@@ -18,6 +18,7 @@ import (
 // are called for each unit whose state can be read, several at a time.
 type Visitor struct {
 	// ReadByID returns the keys of resources for which a list won't do, the most urgent set first.
+	// It is asked once, so it is not for a scan that uses Resource Graph.
 	ReadByID func(*compare.Source) []map[string]bool
 	Visit    func(Reading)
 	// Done is called once at the end, while fetched repositories and modules are still on disk.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/azdrift/azdrift/azure"
@@ -67,6 +68,23 @@ func (c *checker) judgeUnit(ctx context.Context, unit *sources.Unit, configurati
 		j.verdict.Seen = nil
 	}
 	return j
+}
+
+// inputOf starts the judge's input with how Terraform is run for a unit.
+func inputOf(ctx context.Context, unit *sources.Unit, config *compare.Config) *compare.Source {
+	input := &compare.Source{Name: unit.Name, Config: config, ProviderVersion: unit.ProviderVersion}
+	if unit.TFDir == "" {
+		return input
+	}
+	a := unit.Arguments(ctx)
+	for i := 0; input.Config != nil && i < len(input.Config.Guesses); i++ {
+		if name, found := strings.CutPrefix(input.Config.Guesses[i], "var."); found {
+			a.Vars = append(a.Vars, name+"="+unit.Environment.Name)
+		}
+	}
+	input.Workspace, input.VarFiles, input.VarNames, input.BackendConfig = unit.Workspace, a.VarFiles, a.Vars, a.BackendConfig
+	input.Environment, input.StateGuessed, input.Terragrunt = unit.Environment.Name, unit.Environment.StateGuessed, unit.Terragrunt()
+	return input
 }
 
 // dependedOn drops what a keep-list brought in, and the evaluation then had no use for.

@@ -64,8 +64,8 @@ func (l *lookups) receiptsOf(asked map[tfconfig.LookupKey]tfconfig.Lookup) (rece
 	return receipts
 }
 
-// hold reports whether each answer is as it was, and brings the receipts up to date.
-func (l *lookups) hold(ctx context.Context, receipts []receipt) bool {
+// unchanged reports whether each answer is as it was, and brings the receipts up to date.
+func (l *lookups) unchanged(ctx context.Context, receipts []receipt) bool {
 	for i, before := range receipts {
 		_, now := l.fetch(ctx, before)
 		if now.digest != before.digest {

@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -45,6 +46,19 @@ func (c *checker) stateLockOf(ctx context.Context, unit *sources.Unit, status st
 			"If no run is active, run `"+unit.Program()+" force-unlock`. Until then azdrift releases no lock of this source.")
 	}
 	return lock
+}
+
+// lockedSince dates a state lock. One that carries no time counts from when it was first seen.
+func (c *cached) lockedSince(status state.Status, now time.Time) time.Time {
+	switch {
+	case c == nil:
+		return cmp.Or(status.HeldSince, now)
+	case !status.Held:
+		c.firstLocked = time.Time{}
+	case c.firstLocked.IsZero():
+		c.firstLocked = now
+	}
+	return cmp.Or(status.HeldSince, c.firstLocked)
 }
 
 func anyGone(live map[string]compare.Live) bool {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/azdrift/azdrift/internal/history"
+	"github.com/azdrift/azdrift/internal/plaintext"
 )
 
 // How much of each list a page shows at once, and how much it holds in all.
@@ -124,15 +125,15 @@ func viewOf(p Page) *pageView {
 func (r *Report) pageTitle() (pageTone, string) {
 	switch s := r.Summary; {
 	case s.Critical > 0:
-		return toneCritical, "Data at risk: " + count(s.Critical, "critical finding")
+		return toneCritical, "Data at risk: " + plaintext.Count(s.Critical, "critical finding")
 	case !r.Complete && s.Checked == 0:
 		return toneCritical, "Nothing could be checked"
 	case !r.Complete:
 		return toneWarning, "Not everything could be checked or done"
 	case s.Warning > 0:
-		return toneWarning, count(s.Warning, "warning") + " to read before the next apply"
+		return toneWarning, plaintext.Count(s.Warning, "warning") + " to read before the next apply"
 	case s.Silenced > 0:
-		return toneInfo, "Nothing pressing, apart from " + count(s.Silenced, "silenced finding")
+		return toneInfo, "Nothing pressing, apart from " + plaintext.Count(s.Silenced, "silenced finding")
 	case s.Unverified() != "":
 		return toneInfo, "No danger seen, but not everything was verified"
 	case s.Checked == 0 && !r.OfPlan:

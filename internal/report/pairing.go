@@ -82,7 +82,7 @@ func (r *Report) pairings() (lines []string) {
 		}
 	}
 	if rest := total - len(lines); rest > 0 {
-		lines = append(lines, fmt.Sprintf("%s paired with a root module and its inputs; --all and the JSON say how.", count(rest, "other state")))
+		lines = append(lines, fmt.Sprintf("%s paired with a root module and its inputs; --all and the JSON say how.", plaintext.Count(rest, "other state")))
 	}
 	return lines
 }

@@ -59,7 +59,7 @@ func splitRows(table compare.Table, full bool) (detailed []compare.Row, lists []
 		case row.Measured && !full:
 		case len(row.Rules) > 1 || only.Effect != "" || only.Outcome == compare.None || row.Versions != "":
 			detailed = append(detailed, row)
-		case row.Omitted == "follows Azure":
+		case row.Omitted == compare.OmittedFollowsAzure:
 			byOutcome[only.Outcome] = append(byOutcome[only.Outcome], name+" (if set)")
 		default:
 			byOutcome[only.Outcome] = append(byOutcome[only.Outcome], name)
@@ -97,9 +97,9 @@ func coverage(table compare.Table) string {
 
 func omission(row compare.Row) string {
 	switch {
-	case row.Omitted == "required":
+	case row.Omitted == compare.OmittedRequired:
 		return row.Omitted
-	case row.Omitted != "default":
+	case row.Omitted != compare.OmittedDefault:
 		return row.Omitted + " if left out"
 	case strings.HasSuffix(row.Attribute, ".#"):
 		return "no block if left out"

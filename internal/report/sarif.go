@@ -66,10 +66,10 @@ func (r *Report) sarifInvocation(omitted int) sarifInvocation {
 		notify(gap, resource.Source+": "+resource.Address+" was not checked", resource.Reason)
 	}
 	if more := len(r.Unchecked) - maxSARIFUnchecked; more > 0 {
-		notify(gap, count(more, "more resource")+" not checked. scan --all lists them.")
+		notify(gap, plaintext.Count(more, "more resource")+" not checked. scan --all lists them.")
 	}
 	if omitted > 0 {
-		notify("warning", count(omitted, "finding")+" left out for length. --format json has everything.")
+		notify("warning", plaintext.Count(omitted, "finding")+" left out for length. --format json has everything.")
 	}
 	notify("note", append([]string{r.verdict()}, r.caveats()...)...)
 	return invocation
@@ -131,7 +131,7 @@ func sarifResultOf(f *compare.Finding, root string) sarifResult {
 	}
 	if s := f.Silenced; s != nil {
 		kind := "external"
-		if s.By == "comment" {
+		if s.By == compare.SilencedByComment {
 			kind = "inSource"
 		}
 		result.Suppressions = append(result.Suppressions, sarifSuppression{kind, "accepted", plaintext.Line(s.Reason)})

@@ -36,7 +36,7 @@ func (t Tally) reasons() string {
 		parts = append(parts, fmt.Sprintf("%s (%d)", strings.TrimSuffix(reason, "."), t[reason]))
 	}
 	if more := len(reasons) - len(parts); more > 0 {
-		parts = append(parts, "and "+count(more, "more reason"))
+		parts = append(parts, "and "+plaintext.Count(more, "more reason"))
 	}
 	return strings.Join(parts, "; ")
 }
@@ -48,7 +48,7 @@ func (s Summary) Unverified() string {
 		counted{s.StateOnly, fmt.Sprintf("%d judged from state alone", s.StateOnly)},
 		counted{s.NotConfirmed, fmt.Sprintf("%d not confirmed in Azure", s.NotConfirmed)},
 		counted{s.Unwatched, fmt.Sprintf("%d with no rules", s.Unwatched)},
-		counted{s.MoreStates, count(s.MoreStates, "Terragrunt unit") + " whose other states were not read"},
+		counted{s.MoreStates, plaintext.Count(s.MoreStates, "Terragrunt unit") + " whose other states were not read"},
 	)
 }
 

@@ -20,13 +20,6 @@ const maxChildren = 10
 // maxRepeats bounds the sources for which the same note is given one by one.
 const maxRepeats = 10
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // counted is a number, and the phrase that gives it.
 type counted struct {
 	n    int
@@ -56,19 +49,19 @@ func (r *Report) verdict() string {
 // result says what was checked and found. Clean is the phrase for no findings.
 func (r *Report) result(clean string) string {
 	s := r.Summary
-	checked, found := "Checked "+count(s.Checked, "resource"), counts(
+	checked, found := "Checked "+plaintext.Count(s.Checked, "resource"), counts(
 		counted{s.Critical, fmt.Sprintf("%d critical", s.Critical)},
-		counted{s.Warning, count(s.Warning, "warning")},
+		counted{s.Warning, plaintext.Count(s.Warning, "warning")},
 		counted{s.Info, fmt.Sprintf("%d info", s.Info)},
 		counted{s.Silenced, fmt.Sprintf("%d silenced", s.Silenced)},
 	)
 	if r.OfPlan && r.Sources[0].Health == Failed {
 		return "INCOMPLETE: the plan could not be read."
 	} else if r.OfPlan {
-		checked = "Checked the plan, with " + count(s.Checked, "resource") + " of the watched types"
+		checked = "Checked the plan, with " + plaintext.Count(s.Checked, "resource") + " of the watched types"
 	}
 	if r.OfCode {
-		checked = "Reviewed the code of " + count(s.Checked, "resource block")
+		checked = "Reviewed the code of " + plaintext.Count(s.Checked, "resource block")
 	}
 	if r.Complete {
 		if s.Checked == 0 && found == "" && !r.OfPlan && !r.OfCode {
@@ -76,9 +69,9 @@ func (r *Report) result(clean string) string {
 		}
 		return checked + ": " + cmp.Or(found, clean) + "."
 	}
-	verdict := "INCOMPLETE: " + count(len(r.Errors), "error")
+	verdict := "INCOMPLETE: " + plaintext.Count(len(r.Errors), "error")
 	if s.Unchecked > 0 {
-		verdict += ", " + count(s.Unchecked, "resource") + " unchecked"
+		verdict += ", " + plaintext.Count(s.Unchecked, "resource") + " unchecked"
 	}
 	if found != "" {
 		checked += ": " + found

@@ -49,7 +49,7 @@ func (s *Settings) Ignored(f *compare.Finding) *compare.Silence {
 			continue
 		}
 		if rule.Attribute == "" {
-			return &compare.Silence{By: "ignore", Reason: rule.Reason}
+			return &compare.Silence{By: compare.SilencedByIgnore, Reason: rule.Reason}
 		}
 		rules = append(rules, rule)
 	}
@@ -65,7 +65,7 @@ func (s *Settings) Ignored(f *compare.Finding) *compare.Silence {
 		if at < 0 {
 			return nil
 		}
-		silence = cmp.Or(silence, &compare.Silence{By: "ignore", Reason: rules[at].Reason})
+		silence = cmp.Or(silence, &compare.Silence{By: compare.SilencedByIgnore, Reason: rules[at].Reason})
 	}
 	return silence
 }
