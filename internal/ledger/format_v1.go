@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,10 +26,9 @@ const (
 )
 
 type documentV1 struct {
-	Version int `json:"version"`
+	Version  int              `json:"version"`
+	Profiles []compare.Values `json:"profiles"`
 	contents
-	// Profiles come last, since encoding the records finds them.
-	Profiles *[]compare.Values `json:"profiles"`
 }
 
 type recordV1 struct {
@@ -47,6 +45,16 @@ type recordV1 struct {
 
 func encode(c *contents) ([]byte, error) {
 	var profiles profiles
+	size := len(c.Events) << 9 // An estimate, which spares a large ledger its regrowing.
+	for _, name := range slices.Sorted(maps.Keys(c.Sources)) {
+		records := c.Sources[name].Records
+		for _, key := range slices.Sorted(maps.Keys(records)) {
+			profiles.number(records[key].Seen.Values)
+			if size += len(key) + 80; records[key].Open != nil {
+				size += 2 << 10
+			}
+		}
+	}
 	var stored recordV1
 	records := json.MarshalToFunc(func(encoder *jsontext.Encoder, r *record) error {
 		stored = recordV1{profiles.number(r.Seen.Values), r.Seen.Created, r.Seen.Expected, r.Seen.Overridden, r.Seen.Agreed, r.Seen.Trusted, r.Seen.Serial, *r}
@@ -55,26 +63,11 @@ func encode(c *contents) ([]byte, error) {
 		}
 		return json.MarshalEncode(encoder, &stored)
 	})
-	// Looking for duplicate names is slow, and only a name that encoding has to repair can become one.
-	unique := !slices.ContainsFunc(slices.Collect(maps.Keys(c.Sources)), func(name string) bool { return !utf8.ValidString(name) })
-	data := bytes.NewBuffer(make([]byte, 0, c.estimatedSize()))
+	data := bytes.NewBuffer(make([]byte, 0, size))
 	// The buffer is wrapped, since the encoder would grow one that it recognises.
-	err := json.MarshalWrite(struct{ io.Writer }{data}, &documentV1{formatVersion, *c, &profiles.all},
-		json.WithMarshalers(records), json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(unique))
+	err := json.MarshalWrite(struct{ io.Writer }{data}, &documentV1{formatVersion, profiles.all, *c},
+		json.WithMarshalers(records), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	return data.Bytes(), err
-}
-
-// estimatedSize spares a large ledger its regrowing.
-func (c *contents) estimatedSize() int {
-	size := len(c.Events) << 9
-	for _, s := range c.Sources {
-		for key, r := range s.Records {
-			if size += len(key) + 80; r.Open != nil {
-				size += 2 << 10
-			}
-		}
-	}
-	return size
 }
 
 func decode(data []byte) (*contents, error) {

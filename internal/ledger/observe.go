@@ -181,8 +181,9 @@ func (o *observer) observeResource(r *record, result *SourceResult, resource *co
 	}
 	// A run may be about to record a deletion in its state. One that was feared already does not wait.
 	deferred := result.Busy && f != nil && f.Class == compare.ClassDeleted && !r.Open.critical()
+	was := r.Open
 	r.observeFinding(f, resource, result.Doubtful, o.now)
-	if r.Open != nil && r.Open.LastSeen.Equal(o.now) {
+	if r.Open != nil && (was == nil || !r.Open.LastSeen.Equal(was.LastSeen)) {
 		o.confirmedAt = o.now
 	}
 	switch {
