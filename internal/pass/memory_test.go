@@ -10,6 +10,7 @@ import (
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/clitest"
 	"github.com/azdrift/azdrift/internal/ledger"
+	"github.com/azdrift/azdrift/internal/pass"
 )
 
 func TestRefreshDoesNotCloseAReplace(t *testing.T) {
@@ -188,4 +189,19 @@ func TestRenamedAndFixedAtOnceIsResolved(t *testing.T) {
 	w.configure(strings.Replace(withConfig, `"prod"`, `"live"`, 1))
 	w.pass("resolved stdata")
 	w.pass()
+}
+
+func TestAStateWhoseNameIsNotUTF8IsAnnouncedOnce(t *testing.T) {
+	w := newWorld(t)
+	if os.WriteFile(w.Path("caf\xe9.tfstate"), clitest.StateOf("stdata"), 0o600) != nil {
+		t.Skip("this file system refuses such a name")
+	}
+	w.configure("[[source]]\nname = 'all'\nstate = '*.tfstate'\n")
+	w.SetLive("stdata", "ZRS")
+	w.pass("new stdata")
+	for _, scope := range []pass.Scope{pass.All, pass.Resources(dataID)} {
+		if r := w.passOver(scope); !r.Complete || r.Summary.Checked != 1 {
+			t.Errorf("%v: %+v, %v", scope, r.Summary, r.Errors)
+		}
+	}
 }

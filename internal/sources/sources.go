@@ -122,6 +122,7 @@ func distinct(units []Unit) []Unit {
 	index := make(map[string]int, len(units))
 	var kept []Unit
 	for _, u := range units {
+		u.Name = string([]rune(u.Name)) // A file's name need not be UTF-8, and this is how the ledger would store it.
 		i, taken := index[u.Name]
 		switch {
 		case !taken:
