@@ -6,10 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
-	"regexp"
-	"strconv"
-	"time"
 
 	"github.com/azdrift/azdrift/state"
 )
@@ -205,22 +201,4 @@ func (s *site) sizeOf(name string) string {
 		return "no report"
 	}
 	return fmt.Sprintf("report %d kB", info.Size()/1000)
-}
-
-// version shows what a start costs, and how much of that is the catalog's.
-func (b *bench) version(ctx context.Context) error {
-	c, err := median(21, func() (cost, error) { return measure(exec.CommandContext(ctx, b.azdrift, "version"), nil) })
-	if err != nil {
-		return err
-	}
-	traced := exec.CommandContext(ctx, b.azdrift, "version")
-	traced.Env = []string{"GODEBUG=inittrace=1"}
-	trace, err := traced.CombinedOutput()
-	var catalog float64
-	for _, match := range regexp.MustCompile(`/(?:catalog|measured) @\S+ ms, (\S+) ms clock`).FindAllSubmatch(trace, -1) {
-		milliseconds, _ := strconv.ParseFloat(string(match[1]), 64)
-		catalog += milliseconds
-	}
-	row("`azdrift version`", fmt.Sprintf("%s, of which the catalog takes %.1f ms", c.wall.Round(100*time.Microsecond), catalog))
-	return err
 }
