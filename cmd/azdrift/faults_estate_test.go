@@ -264,6 +264,7 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	switch {
 	case fault.Stall > 0:
 		<-request.Context().Done()
+		panic(http.ErrAbortHandler) // Returning would answer 200.
 	case fault.Reset:
 		panic(http.ErrAbortHandler)
 	case fault.CutOff:

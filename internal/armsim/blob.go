@@ -179,11 +179,7 @@ func (b *BlobService) serve(w http.ResponseWriter, r *http.Request) {
 	if see != nil {
 		see(*entry)
 	}
-	select {
-	case <-time.After(fault.Stall):
-	case <-r.Context().Done():
-		return
-	}
+	stall(r, fault.Stall)
 	var answer *reply
 	b.locked(func() {
 		struck := fault.Status != 0 || fault.Reset

@@ -2,7 +2,10 @@ package armsim_test
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -98,5 +101,26 @@ func TestDelaysOutlastADeadline(t *testing.T) {
 		}
 		cancel()
 		equal(t, name+" ran into the deadline", errors.Is(err, context.DeadlineExceeded), true)
+	}
+}
+
+// A client that gives up may still read for a moment, and must not find a success.
+func TestAStalledRequestThatIsGivenUpGetsNoAnswer(t *testing.T) {
+	s := start(t)
+	s.Inject(armsim.Fault{Stall: time.Hour})
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(s.CAPEM())
+	dialer := tls.Dialer{Config: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}}
+	conn, err := dialer.DialContext(t.Context(), "tcp", strings.TrimPrefix(s.URL(), "https://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	_, err = io.WriteString(conn, "PUT "+account+" HTTP/1.1\r\nHost: arm\r\n\r\n")
+	if err := errors.Join(err, conn.(*tls.Conn).CloseWrite()); err != nil {
+		t.Fatal(err)
+	}
+	if answer, _ := io.ReadAll(conn); len(answer) > 0 {
+		t.Errorf("got %q", answer)
 	}
 }

@@ -124,14 +124,20 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	c := &call{Request: r, body: body, signIn: isSignIn(r.URL.Path), cursor: parseCursor(r.URL.Query())}
 	entry, delay := s.admit(c)
-	if delay > 0 {
-		select {
-		case <-time.After(delay):
-		case <-r.Context().Done():
-			return
-		}
-	}
+	stall(r, delay)
 	s.answer(c, entry).sendJSON(w, c.fault)
+}
+
+// stall drops the connection if the client gives up. A handler that returned would answer 200.
+func stall(r *http.Request, delay time.Duration) {
+	if delay == 0 {
+		return
+	}
+	select {
+	case <-time.After(delay):
+	case <-r.Context().Done():
+		panic(http.ErrAbortHandler)
+	}
 }
 
 // admit logs a request, picks its fault and says how long it has to wait.
