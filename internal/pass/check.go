@@ -111,8 +111,7 @@ func (c *checker) checkUnit(ctx context.Context, unit *sources.Unit) (result, er
 		c.keepVerdict(cached, j)
 	}
 	input, verdict := j.input, &j.verdict
-	locked := c.locks.Involves(ctx, verdict.Resources, c.before)
-	lock := c.stateLockOf(ctx, unit, status, cached, locked || anyGone(input.Live))
+	lock := c.stateLockOf(ctx, unit, status, cached, j.locked || anyGone(input.Live))
 	r := result{
 		errors: slices.Concat([]report.Error(j.configErrors), problemsOf(unit.Name, verdict)), configErrors: j.configErrors,
 		staleLock: lock.stale, notes: slices.Concat(j.notes, lock.notes, unit.Environment.Notes),
@@ -126,7 +125,7 @@ func (c *checker) checkUnit(ctx context.Context, unit *sources.Unit) (result, er
 		Doubtful: len(j.configErrors) > 0 || verdict.Mismatch, Busy: lock.busy, ExcludedKeys: j.excludedKeys, Routing: c.routing(ctx, j),
 	}
 	// The input is large, so it is kept only if the guard may take a second look.
-	if locked || c.mayLock(verdict) {
+	if j.locked || c.mayLock(verdict) {
 		r.Input = input
 	}
 	return r, nil

@@ -30,8 +30,8 @@ type judgement struct {
 	vanished bool
 	// lacking names the variables whose values would help.
 	lacking []string
-	// childKeys has, by address, the keys of what goes with each finding.
-	childKeys map[string]string
+	// locked means that a resource has, or had, a lock of ours.
+	locked bool
 
 	// refs and moreRefs were asked of Azure, and those of refs in byID with a GET after all.
 	refs, moreRefs []compare.Ref
@@ -60,7 +60,7 @@ func (c *checker) judgeUnit(ctx context.Context, unit *sources.Unit, configurati
 	if c.visitor.Visit != nil {
 		c.visitor.Visit(Reading{unit, j.input, state, new(j.verdict), c.inventory})
 	}
-	j.lacking, j.childKeys = lackingVariables(config, &j.verdict), childKeys(j.input.State, j.verdict.Findings)
+	j.lacking, j.locked = lackingVariables(config, &j.verdict), c.locks.Involves(ctx, j.verdict.Resources, c.before)
 	// A scan holds every verdict until its end, so it drops what nobody will need.
 	if c.forLedger {
 		j.verdict.Seen = c.before.Unrecorded(unit.Name, &j.verdict)

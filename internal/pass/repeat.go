@@ -44,18 +44,18 @@ func (c *checker) keepVerdict(cached *cached, j *judgement) {
 }
 
 // repeat returns the last judgement of a source whose state is unchanged, or nil if anything
-// else has changed, or the guard needs the whole input. Its input lacks the state and the declarations.
+// else has changed, or the guard needs the whole input. Its input lacks the state's values and the declarations.
 func (c *checker) repeat(ctx context.Context, unit *sources.Unit, cached *cached, configuration *configuration, more *moreReader) *judgement {
 	last := cached.verdict
 	if last == nil || !c.mayRepeat() || last.state != cached.state || last.config != cached.config || !configuration.unchanged(ctx) {
 		return nil
 	}
-	findings := c.before.Findings(unit.Name)
-	if len(findings) > 0 && len(compare.WithVanished(last.state.withoutValues(), findings)) > len(last.state.instances) {
+	instances := last.state.withoutValues()
+	if len(compare.WithVanished(instances, c.before.Findings(unit.Name))) > len(instances) {
 		return nil
 	}
 	j := last.judgement
-	if c.mayLock(&j.verdict) || c.locks.Involves(ctx, j.verdict.Resources, c.before) {
+	if j.locked = c.locks.Involves(ctx, j.verdict.Resources, c.before); j.locked || c.mayLock(&j.verdict) {
 		return nil
 	}
 	var config *compare.Config
@@ -63,7 +63,8 @@ func (c *checker) repeat(ctx context.Context, unit *sources.Unit, cached *cached
 		config = &last.config.rest
 	}
 	j.input, j.memory = inputOf(ctx, unit, config), c.recall(ctx, unit.Name, j.refs)
-	j.input.Live, j.input.More, j.input.Seen = c.inventory.Read(ctx, j.memory.refs), more.read(ctx, j.moreRefs), j.memory.seen
+	j.input.State, j.input.Seen = instances, j.memory.seen
+	j.input.Live, j.input.More = c.inventory.Read(ctx, j.memory.refs), more.read(ctx, j.moreRefs)
 	if c.readByID(ctx, &j, j.byID); digestOf(j.input) != last.digest {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/azdrift/azdrift/compare"
@@ -80,12 +81,19 @@ func (c *checker) routing(ctx context.Context, j *judgement) map[string]ledger.R
 			routings[key.Resource] = routing
 		}
 	}
+	keysByAddress := sync.OnceValue(func() map[string]string {
+		keys := make(map[string]string, len(input.State))
+		for i := range input.State {
+			keys[input.State[i].Address] = compare.Key(input.State[i].ID)
+		}
+		return keys
+	})
 	for i := range verdict.Findings {
 		key := ledger.KeyOf(&verdict.Findings[i]).Resource
 		routing, tags := r.own(key), r.inherited(key)
 		// What goes with a resource has no finding of its own, and may be another team's.
 		for _, child := range verdict.Findings[i].Children {
-			for name, values := range r.tags(j.childKeys[child.Address]) {
+			for name, values := range r.tags(keysByAddress()[child.Address]) {
 				tags[name] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(tags[name], values))))
 			}
 		}
@@ -93,22 +101,6 @@ func (c *checker) routing(ctx context.Context, j *judgement) map[string]ledger.R
 		routings[key] = routing
 	}
 	return routings
-}
-
-// childKeys returns, by address, the keys of the findings' children.
-func childKeys(state []compare.Instance, findings []compare.Finding) map[string]string {
-	keys := map[string]string{}
-	for i := range findings {
-		for _, child := range findings[i].Children {
-			keys[child.Address] = ""
-		}
-	}
-	for i := range state {
-		if _, isChild := keys[state[i].Address]; isChild {
-			keys[state[i].Address] = compare.Key(state[i].ID)
-		}
-	}
-	return keys
 }
 
 func (r router) read(key string) (live compare.Live, asked bool) {
