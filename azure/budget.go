@@ -53,7 +53,7 @@ type access struct {
 func (a access) closed(after int) bool { return after > 0 && a.refusals >= after && !a.readable }
 
 func (i *Inventory) budgetOf(op operation, limits budgetLimits) *budget {
-	return i.budgets.get(op, func() *budget { return &budget{op: op, budgetLimits: limits, groups: map[string]access{}} })
+	return i.budgets.Get(op, func() *budget { return &budget{op: op, budgetLimits: limits, groups: map[string]access{}} })
 }
 
 // spend makes one read if the budget allows it. cause is as for take.

@@ -2,33 +2,16 @@ package azure
 
 import (
 	"context"
-	"sync"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/azdrift/azdrift/internal/parallel"
 )
 
-// lazyMap creates the value for a key when it is first asked for.
-type lazyMap[K comparable, V any] struct {
-	mu     sync.Mutex
-	values map[K]V
-}
-
-func (m *lazyMap[K, V]) get(key K, create func() V) V {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	value, found := m.values[key]
-	if !found {
-		if m.values == nil {
-			m.values = map[K]V{}
-		}
-		value = create()
-		m.values[key] = value
-	}
-	return value
-}
-
 // cache loads each key once, however many callers want it at the same time.
-type cache[K comparable, V any] struct{ entries lazyMap[K, *cacheEntry[V]] }
+type cache[K comparable, V any] struct {
+	entries parallel.OnceMap[K, *cacheEntry[V]]
+}
 
 type cacheEntry[V any] struct {
 	loading *semaphore.Weighted
@@ -40,7 +23,7 @@ type cacheEntry[V any] struct {
 // get returns what load returned, an error included. The result of a caller
 // whose context ended is not kept, so that it cannot spoil that of the others.
 func (c *cache[K, V]) get(ctx context.Context, key K, load func() (V, error)) (V, error) {
-	e := c.entries.get(key, func() *cacheEntry[V] { return &cacheEntry[V]{loading: semaphore.NewWeighted(1)} })
+	e := c.entries.Get(key, func() *cacheEntry[V] { return &cacheEntry[V]{loading: semaphore.NewWeighted(1)} })
 	// What is loaded is still served after the deadline, which Acquire would refuse.
 	if !e.loading.TryAcquire(1) && e.loading.Acquire(ctx, 1) != nil {
 		var none V

@@ -27,6 +27,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/parallel"
 )
 
 // DefaultTimeout is the default of [Options.Timeout].
@@ -75,7 +76,7 @@ type Client struct {
 	timeout, retryDelay, throttleWait time.Duration
 
 	passes     atomic.Int64
-	graphUsage lazyMap[*compare.Type, *graphUsage]
+	graphUsage parallel.OnceMap[*compare.Type, *graphUsage]
 }
 
 var clouds = []struct {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/azdrift/azdrift/compare"
+	"github.com/azdrift/azdrift/internal/parallel"
 )
 
 const (
@@ -26,7 +27,7 @@ type graphInventory struct {
 	// session is its own, so that a failure of Resource Graph stops no call to ARM.
 	session *session
 	// scopes has each type's groups of subscriptions, or nil for the whole tenant.
-	scopes  lazyMap[*compare.Type, [][]string]
+	scopes  parallel.OnceMap[*compare.Type, [][]string]
 	results cache[scopeKey, graphResult]
 	// deadline leaves ARM half of the time that the first caller had.
 	deadline     time.Time
@@ -81,7 +82,7 @@ func (i *Inventory) Skim(ctx context.Context, refs []compare.Ref) (result map[st
 // resultFor returns no rows for a subscription that no query covers.
 func (g *graphInventory) resultFor(ctx context.Context, subscription string, typ *compare.Type) graphResult {
 	usage := g.session.graphUsageOf(typ)
-	scopes := g.scopes.get(typ, usage.scopes)
+	scopes := g.scopes.Get(typ, usage.scopes)
 	at := slices.IndexFunc(scopes, func(scope []string) bool {
 		_, found := slices.BinarySearch(scope, subscription)
 		return found
@@ -163,7 +164,7 @@ type relist struct {
 }
 
 func (c *Client) graphUsageOf(typ *compare.Type) *graphUsage {
-	return c.graphUsage.get(typ, func() *graphUsage { return &graphUsage{rows: map[string]int{}, relists: map[string]relist{}} })
+	return c.graphUsage.Get(typ, func() *graphUsage { return &graphUsage{rows: map[string]int{}, relists: map[string]relist{}} })
 }
 
 // scopes returns the groups of subscriptions to query, or nil if asking for the

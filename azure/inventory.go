@@ -16,6 +16,7 @@ import (
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/armid"
 	"github.com/azdrift/azdrift/internal/catalog"
+	"github.com/azdrift/azdrift/internal/parallel"
 )
 
 // Inventory is one pass's view of Azure. It asks for nothing twice, however
@@ -26,7 +27,7 @@ type Inventory struct {
 	lists       cache[pathKey, table]
 	singles     cache[pathKey, compare.Live]
 	conversions cache[string, compare.Conversion]
-	budgets     lazyMap[operation, *budget]
+	budgets     parallel.OnceMap[operation, *budget]
 	graph       graphInventory
 	waiting     waitingLists
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
+
+	"github.com/azdrift/azdrift/internal/parallel"
 )
 
 const (
@@ -27,9 +29,9 @@ const (
 // one call to the next.
 type pacer struct {
 	slots  *semaphore.Weighted
-	queues lazyMap[queueKey, *queue]
+	queues parallel.OnceMap[queueKey, *queue]
 	// readRates has a limiter for each subscription, which all types draw on.
-	readRates lazyMap[string, *rate.Limiter]
+	readRates parallel.OnceMap[string, *rate.Limiter]
 	quotas    *quotas
 }
 
@@ -61,11 +63,11 @@ func (p *pacer) queueOf(op operation) *queue {
 		// All types share one quota. Histories use what they leave, and need not queue.
 		key.action = ""
 	}
-	return p.queues.get(key, func() *queue { return &queue{slots: semaphore.NewWeighted(maxCallsPerQueue)} })
+	return p.queues.Get(key, func() *queue { return &queue{slots: semaphore.NewWeighted(maxCallsPerQueue)} })
 }
 
 func (p *pacer) readRate(op operation) *rate.Limiter {
-	return p.readRates.get(op.subscription, func() *rate.Limiter { return rate.NewLimiter(rate.Inf, 1) })
+	return p.readRates.Get(op.subscription, func() *rate.Limiter { return rate.NewLimiter(rate.Inf, 1) })
 }
 
 // pause holds the queue back for at least d, and returns for how long it is held.

@@ -7,6 +7,8 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"golang.org/x/sync/semaphore"
+
+	"github.com/azdrift/azdrift/internal/parallel"
 )
 
 // ARM is taken to be down when calls for this many subscriptions in a row got no response.
@@ -20,7 +22,7 @@ type session struct {
 	// tagKeys are those of [Inventory.KeepTags].
 	tagKeys []string
 	// throttleDeadlines says, by subscription, when [Options.ThrottleWait] ends.
-	throttleDeadlines lazyMap[string, time.Time]
+	throttleDeadlines parallel.OnceMap[string, time.Time]
 	signingIn         *semaphore.Weighted
 	// renewal lets a session sign in once more if ARM no longer takes its token.
 	renewal sync.Once
@@ -84,5 +86,5 @@ func (s *session) canWaitForThrottle(op operation, wait time.Duration) bool {
 	if s.throttleWait == 0 || s.pass == 0 && op.list == "" {
 		return true
 	}
-	return wait < time.Until(s.throttleDeadlines.get(op.subscription, func() time.Time { return time.Now().Add(s.throttleWait) }))
+	return wait < time.Until(s.throttleDeadlines.Get(op.subscription, func() time.Time { return time.Now().Add(s.throttleWait) }))
 }
