@@ -36,6 +36,8 @@ type graphInventory struct {
 	mu sync.Mutex
 	// singleReads counts, by subscription and type, the reads that still cost less than a list.
 	singleReads map[pathKey]int
+	// readSingly has the resources that those were spent on. To ask for one again costs nothing.
+	readSingly map[pathKey]bool
 }
 
 // scopeKey is a type and the index of one of its scopes, or -1 for the tenant.
@@ -134,16 +136,23 @@ func (g *graphInventory) allowSingleReads(subscription string, typ *compare.Type
 
 // prefersSingleReads reports whether the resources that Resource Graph left in
 // doubt are too few to be worth their list.
-func (g *graphInventory) prefersSingleReads(subscription string, typ *compare.Type, reads int) bool {
+func (g *graphInventory) prefersSingleReads(subscription string, typ *compare.Type, members []*resource) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	key := pathKey{subscription, typ}
 	left, set := g.singleReads[key]
-	if set {
-		// Once the list is read, it serves later callers too.
-		g.singleReads[key] = max(left-reads, 0)
+	if !set {
+		return false
 	}
-	return reads <= left
+	unread := slices.DeleteFunc(slices.Clone(members), func(r *resource) bool { return g.readSingly[pathKey{r.key, typ}] })
+	// Once the list is read, it serves later callers too.
+	if g.singleReads[key] = max(left-len(unread), 0); len(unread) > left {
+		return false
+	}
+	for _, r := range unread {
+		g.readSingly[pathKey{r.key, typ}] = true
+	}
+	return true
 }
 
 // graphUsage is what a client's passes have learned about one type in Resource Graph.

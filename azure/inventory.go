@@ -49,7 +49,7 @@ func (c *Client) NewInterimInventory() *Inventory { return c.newInventory(betwee
 func (i *Inventory) Renewed() *Inventory { return i.session.newInventory(i.session.pass) }
 
 func (c *Client) newInventory(pass int64) *Inventory {
-	i := &Inventory{session: c.newSession(), graph: graphInventory{session: c.newSession(), singleReads: map[pathKey]int{}}}
+	i := &Inventory{session: c.newSession(), graph: graphInventory{session: c.newSession(), singleReads: map[pathKey]int{}, readSingly: map[pathKey]bool{}}}
 	i.session.pass = pass
 	return i
 }
@@ -119,7 +119,7 @@ func (i *Inventory) readMembers(ctx context.Context, members []*resource) {
 		i.graph.allowSingleReads(id.Subscription(), typ, 1)
 	}
 	if slices.ContainsFunc(members, func(r *resource) bool { return !r.byID }) &&
-		!i.graph.prefersSingleReads(id.Subscription(), typ, len(members)) {
+		!i.graph.prefersSingleReads(id.Subscription(), typ, members) {
 		all, listErr = i.listOf(ctx, id, typ)
 		asked = true
 	}

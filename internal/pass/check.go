@@ -99,15 +99,14 @@ func (c *checker) checkUnit(ctx context.Context, unit *sources.Unit) (result, er
 		return c.unreadable(unit, err), err
 	}
 	var j *judgement
-	more := &moreReader{inventory: c.inventory}
 	if read == nil {
-		j = c.repeat(ctx, unit, cached, configuration, more)
+		j = c.repeat(ctx, unit, cached, configuration)
 	}
 	if j == nil {
 		if read == nil {
 			read = cached.state.expand()
 		}
-		j = c.judgeUnit(ctx, unit, configuration, read, more, &work)
+		j = c.judgeUnit(ctx, unit, configuration, read, &work)
 		c.keepVerdict(cached, j)
 	}
 	input, verdict := j.input, &j.verdict

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/azdrift/azdrift/azure"
 	"github.com/azdrift/azdrift/compare"
 	"github.com/azdrift/azdrift/internal/ledger"
 	"github.com/azdrift/azdrift/internal/settings"
@@ -39,7 +38,7 @@ type judgement struct {
 }
 
 // judgeUnit evaluates a source's configuration for its state, reads Azure, and judges them.
-func (c *checker) judgeUnit(ctx context.Context, unit *sources.Unit, configuration *configuration, read *state.State, more *moreReader, work *Work) *judgement {
+func (c *checker) judgeUnit(ctx context.Context, unit *sources.Unit, configuration *configuration, read *state.State, work *Work) *judgement {
 	// Deleted resources that a refresh has dropped stay in sight for as long as they are declared.
 	instances := compare.WithVanished(read.Instances, c.before.Findings(unit.Name))
 	j := &judgement{vanished: len(instances) > len(read.Instances), byID: map[string]bool{}}
@@ -55,7 +54,7 @@ func (c *checker) judgeUnit(ctx context.Context, unit *sources.Unit, configurati
 	j.input, j.configErrors = inputOf(ctx, unit, config), evaluated().errors
 	j.input.State, j.input.Managed, j.input.Serial = dependedOn(included, config), read.ManagedByType, read.Serial
 	j.input.Live, j.input.Seen = <-live, j.memory.seen
-	c.judge(ctx, j, more)
+	c.judge(ctx, j)
 	work.SourcesJudged++
 	if c.visitor.Visit != nil {
 		c.visitor.Visit(Reading{unit, j.input, state, new(j.verdict), c.inventory})
@@ -115,31 +114,16 @@ func (c *checker) startReading(ctx context.Context, refs []compare.Ref) <-chan m
 	return live
 }
 
-// moreReader reads a source's [compare.Source.More], and keeps the last answers. The inventory
-// reads only the first few groups by id, so asking it again would cost their list.
-type moreReader struct {
-	inventory *azure.Inventory
-	refs      []compare.Ref
-	answers   map[string]compare.Live
-}
-
-func (m *moreReader) read(ctx context.Context, refs []compare.Ref) map[string]compare.Live {
-	if !slices.Equal(refs, m.refs) {
-		m.refs, m.answers = refs, m.inventory.Read(ctx, refs)
-	}
-	return m.answers
-}
-
 // judge gives the verdict on a source, and first replaces in its input whatever
 // the verdict must not rest on. A list is believed unless it lacks a field that
 // matters. Resource Graph is believed only that a resource is in sync and as it was.
-func (c *checker) judge(ctx context.Context, j *judgement, more *moreReader) {
+func (c *checker) judge(ctx context.Context, j *judgement) {
 	input := j.input
 	if j.moreRefs = compare.MoreRefs(input); len(j.moreRefs) > 0 {
-		input.More = more.read(ctx, j.moreRefs)
+		input.More = c.inventory.Read(ctx, j.moreRefs)
 		if slices.ContainsFunc(j.moreRefs, func(ref compare.Ref) bool { return input.More[compare.Key(ref.ID)].Listed }) {
 			j.moreRefs = compare.MoreRefs(input)
-			input.More = more.read(ctx, j.moreRefs)
+			input.More = c.inventory.Read(ctx, j.moreRefs)
 		}
 	}
 	var unconfirmed []compare.Ref

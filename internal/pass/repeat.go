@@ -45,7 +45,7 @@ func (c *checker) keepVerdict(cached *cached, j *judgement) {
 
 // repeat returns the last judgement of a source whose state is unchanged, or nil if anything
 // else has changed, or the guard needs the whole input. Its input lacks the state's values and the declarations.
-func (c *checker) repeat(ctx context.Context, unit *sources.Unit, cached *cached, configuration *configuration, more *moreReader) *judgement {
+func (c *checker) repeat(ctx context.Context, unit *sources.Unit, cached *cached, configuration *configuration) *judgement {
 	last := cached.verdict
 	if last == nil || !c.mayRepeat() || last.state != cached.state || last.config != cached.config || !configuration.unchanged(ctx) {
 		return nil
@@ -64,7 +64,7 @@ func (c *checker) repeat(ctx context.Context, unit *sources.Unit, cached *cached
 	}
 	j.input, j.memory = inputOf(ctx, unit, config), c.recall(ctx, unit.Name, j.refs)
 	j.input.State, j.input.Seen = instances, j.memory.seen
-	j.input.Live, j.input.More = c.inventory.Read(ctx, j.memory.refs), more.read(ctx, j.moreRefs)
+	j.input.Live, j.input.More = c.inventory.Read(ctx, j.memory.refs), c.inventory.Read(ctx, j.moreRefs)
 	if c.readByID(ctx, &j, j.byID); digestOf(j.input) != last.digest {
 		return nil
 	}
