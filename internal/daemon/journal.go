@@ -41,7 +41,7 @@ func (j *journal) record(result pass.Result, next time.Time) {
 		"checked", r.Summary.Checked, "unchecked", r.Summary.Unchecked, "critical", r.Summary.Critical, "warning", r.Summary.Warning,
 		"info", r.Summary.Info, "silenced", r.Summary.Silenced, "errors", len(r.Errors),
 		"state_only", r.Summary.StateOnly, "not_confirmed", r.Summary.NotConfirmed, "unwatched", r.Summary.Unwatched,
-		"states_read", result.Work.StatesRead, "configurations_evaluated", result.Work.ConfigurationsEvaluated, "sources_judged", result.Work.SourcesJudged,
+		"states_read", result.Work.StatesRead, "configurations_evaluated", result.Work.ConfigurationsEvaluated, "plans_predicted", result.Work.PlansPredicted,
 		"took", result.Finished.Sub(result.Started).Round(time.Millisecond).String(), "next", next.Format(time.RFC3339))
 }
 
@@ -64,7 +64,7 @@ func (j *journal) recordRecheck(result pass.Result, merged *report.Report) {
 	}
 	j.logger.Log(context.Background(), level, "event pass", "result", recheckOutcome(result), "checked", r.Summary.Checked,
 		"unchecked", r.Summary.Unchecked, "critical", r.Summary.Critical, "warning", r.Summary.Warning, "errors", len(r.Errors),
-		"states_read", result.Work.StatesRead, "configurations_evaluated", result.Work.ConfigurationsEvaluated, "sources_judged", result.Work.SourcesJudged,
+		"states_read", result.Work.StatesRead, "configurations_evaluated", result.Work.ConfigurationsEvaluated, "plans_predicted", result.Work.PlansPredicted,
 		"took", result.Finished.Sub(result.Started).Round(time.Millisecond).String())
 }
 

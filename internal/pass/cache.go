@@ -52,7 +52,7 @@ type cached struct {
 }
 
 // Work counts what a pass could not take from its cache.
-type Work struct{ StatesRead, ConfigurationsEvaluated, SourcesJudged int }
+type Work struct{ StatesRead, ConfigurationsEvaluated, PlansPredicted int }
 
 // beginScan returns what finding the states took of their configurations. Only a
 // full pass evicts: any other meets too few sources to tell which are gone.
@@ -144,7 +144,7 @@ func checksum(state tfconfig.State) [sha256.Size]byte {
 
 func (s *Scan) work() (sum Work) {
 	for _, r := range s.results {
-		sum.SourcesJudged += r.work.SourcesJudged
+		sum.PlansPredicted += r.work.PlansPredicted
 		sum.StatesRead += r.work.StatesRead
 		sum.ConfigurationsEvaluated += r.work.ConfigurationsEvaluated
 	}

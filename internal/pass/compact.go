@@ -10,7 +10,7 @@ import (
 	"github.com/azdrift/azdrift/state"
 )
 
-// The cache holds a whole estate, and maps would take ten times the memory of tables.
+// The cache holds a whole estate, and maps would take several times the memory of tables.
 // What expand returns shares all but its maps with the cache, so it must not be changed.
 
 // tables has a table for each resource type.
@@ -117,6 +117,7 @@ func compactSettingOf(setting compare.Setting, like *compare.Setting) compactSet
 	return c
 }
 
+// shared returns like in place of a value that equals it.
 func shared[T any](value, like *T) *T {
 	if reflect.DeepEqual(value, like) {
 		return like
@@ -124,6 +125,7 @@ func shared[T any](value, like *T) *T {
 	return value
 }
 
+// endingAt returns a copy of a trail whose last hop is at a line.
 func endingAt(trail []compare.Hop, line int) []compare.Hop {
 	if trail = slices.Clone(trail); len(trail) > 0 {
 		trail[len(trail)-1].Position.Line = line

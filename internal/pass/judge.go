@@ -55,7 +55,7 @@ func (c *checker) judgeUnit(ctx context.Context, unit *sources.Unit, configurati
 	j.input.State, j.input.Managed, j.input.Serial = dependedOn(included, config), read.ManagedByType, read.Serial
 	j.input.Live, j.input.Seen = <-live, j.memory.seen
 	c.judge(ctx, j)
-	work.SourcesJudged++
+	work.PlansPredicted++
 	if c.visitor.Visit != nil {
 		c.visitor.Visit(Reading{unit, j.input, state, new(j.verdict), c.inventory})
 	}

@@ -37,7 +37,7 @@ func TestAPassWithACacheReportsWhatOneWithoutDoes(t *testing.T) {
 				if diff := cmp.Diff(w.asJSON(want.Report), w.asJSON(got.Report)); diff != "" {
 					t.Fatalf("pass %d, after changes %v:\n%s", n, made, diff)
 				}
-				repeats += want.Work.SourcesJudged - got.Work.SourcesJudged
+				repeats += want.Work.PlansPredicted - got.Work.PlansPredicted
 			}
 			if repeats == 0 {
 				t.Error("no verdict was repeated")
@@ -90,7 +90,7 @@ func TestAVerdictIsNotRepeatedPastTheLedgerOrAnUpstreamState(t *testing.T) {
 	settle := func(after string, critical int) {
 		t.Helper()
 		for n := range 3 {
-			if r := daemon.Run(t.Context(), pass.All); r.Report.Summary.Critical != critical || n == 2 && r.Work.SourcesJudged > 0 {
+			if r := daemon.Run(t.Context(), pass.All); r.Report.Summary.Critical != critical || n == 2 && r.Work.PlansPredicted > 0 {
 				t.Fatalf("pass %d after %s: %+v, %+v", n, after, r.Report.Summary, r.Work)
 			}
 		}
@@ -164,7 +164,7 @@ func TestGroupsDoNotKeepAVerdictFromBeingRepeated(t *testing.T) {
 		}
 		w.Azure.ClearRequests()
 		r := daemon.Run(t.Context(), pass.All)
-		if lists := w.requests("/resourcegroups") + w.requests("/resourceGroups"); lists > 0 || w.requests("/a") != 1 || n == 7 && r.Work.SourcesJudged > 0 {
+		if lists := w.requests("/resourcegroups") + w.requests("/resourceGroups"); lists > 0 || w.requests("/a") != 1 || n == 7 && r.Work.PlansPredicted > 0 {
 			t.Errorf("pass %d: %d lists of groups, %d reads of one, %+v", n, lists, w.requests("/a"), r.Work)
 		}
 	}
