@@ -86,7 +86,9 @@ func start(t *testing.T, test func(*rig)) {
 			StatesIn:  func(blob string) []string { return map[string][]string{"simulated/tfstate/prod": {"prod"}}[blob] },
 			OnMessage: func(o Outcome) { r.locked(func() { r.outcomes[o]++ }) },
 		}
-		go r.consumer.Run(t.Context())
+		var running sync.WaitGroup
+		running.Go(func() { r.consumer.Run(t.Context()) })
+		t.Cleanup(running.Wait) // The clock stops when the test ends, and the queue may be in a call.
 		synctest.Wait()
 		test(r)
 	})
